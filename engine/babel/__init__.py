@@ -1,0 +1,1 @@
+"""Babel: four seats invent a language."""

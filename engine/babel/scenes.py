@@ -1,0 +1,32 @@
+"""A scene is an id from 0 to 63 that packs a shape, a colour and a count."""
+
+from engine.rng import Rng
+
+SHAPES = ("circle", "square", "triangle", "star")
+COLOURS = ("red", "blue", "green", "yellow")
+ATTRIBUTES = ("shape", "colour", "count")
+LETTERS = "ABCD"
+
+# By scene: the value, from 0 to 3, of each attribute.
+VALUES = tuple((scene >> 4, scene >> 2 & 3, scene & 3) for scene in range(64))
+
+
+def scene_words(scene: int) -> str:
+    shape, colour, count = VALUES[scene]
+    return f"{count + 1} {COLOURS[colour]} {SHAPES[shape]}{'s' if count else ''}"
+
+
+def deal_lineup(rng: Rng) -> tuple[int, tuple[int, ...]]:
+    """A target, and its lineup with a near miss, a partial match and a clear miss."""
+    rand = rng.rand
+    target = rand(63)
+    values = VALUES[target]
+    near = list(values)
+    changed = rand(2)
+    near[changed] = (values[changed] + 1 + rand(2)) % 4
+    partial = [(value + 1 + rand(2)) % 4 for value in values]
+    kept = rand(2)
+    partial[kept] = values[kept]
+    clear = [(value + 1 + rand(2)) % 4 for value in values]
+    decoys = [16 * shape + 4 * colour + count for shape, colour, count in (near, partial, clear)]
+    return target, tuple(rng.shuffled([target, *decoys]))
