@@ -1,6 +1,8 @@
 from engine.babel.baseline import Baseline
+from engine.babel.blind import blind
 from engine.babel.events import EVENT_TYPES
 from engine.babel.rules import BabelTable
+from engine.babel.scribe import Scribe
 from engine.game import Bot, Game
 
 BABEL = Game(
@@ -13,9 +15,13 @@ BABEL = Game(
     default_rounds=24,
     table=BabelTable,
     event_types=EVENT_TYPES,
-    bots={"baseline": Bot("Speaks a fixed code and counts what it hears.", Baseline)},
+    bots={
+        "baseline": Bot("Speaks a fixed code and counts what it hears.", Baseline),
+        "scribe": Bot.from_view("Learns each partner's words and keeps them in its notes.", Scribe),
+        "blind": Bot.from_view("A control: ignores messages and reads the lineup.", lambda: blind),
+    },
     default_bot="baseline",
-    house_bots=("baseline",) * 4,
+    house_bots=("scribe",) * 4,
     clock_interrupts=True,
     prompting=None,
     analyst=None,
