@@ -1,0 +1,1 @@
+"""A seat played by Claude. Only `api` imports the SDK, and only once a call is due."""
