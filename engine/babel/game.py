@@ -1,6 +1,7 @@
 from engine.babel.baseline import Baseline
 from engine.babel.blind import blind
 from engine.babel.events import EVENT_TYPES
+from engine.babel.prompt import PROMPTING
 from engine.babel.rules import BabelTable
 from engine.babel.scribe import Scribe
 from engine.game import Bot, Game
@@ -23,6 +24,6 @@ BABEL = Game(
     default_bot="baseline",
     house_bots=("scribe",) * 4,
     clock_interrupts=True,
-    prompting=None,
+    prompting=PROMPTING,
     analyst=None,
 )

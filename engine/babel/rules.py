@@ -5,6 +5,7 @@ from engine.babel.scenes import LETTERS, deal_lineup
 from engine.babel.view import (
     MAX_NOTES,
     MAX_TOKENS,
+    TOKENS,
     BabelMove,
     BabelView,
     Choice,
@@ -20,7 +21,6 @@ from engine.table import Config, Table
 from engine.text import clip
 
 GLYPHS = "⋈⌘⌗⌯♆♃♄♅⧩☌☊☋☿☤⚕⚚⚓⚔⚖⚗⚘⚜⚒☂☘♯♭♮♩♪♫⚑⚐☄☇☙"
-TOKENS = 16
 MATCHINGS = (((0, 1), (2, 3)), ((0, 2), (1, 3)), ((0, 3), (1, 2)))
 
 

@@ -1,104 +1,118 @@
-"""The strategy that the game rewards, and a control that shows what it is worth."""
+"""The strategy that the game rewards."""
+
+from collections.abc import Sequence
 
 from engine.babel.scenes import FEATURE_WORDS, FEATURES, possible_targets
-from engine.babel.usage import Usage
-from engine.babel.view import BabelMove, BabelView, Choice, Listening, Message, Speaking
+from engine.babel.usage import Usage, least
+from engine.babel.view import TOKENS, BabelMove, BabelView, Choice, Listening, Message, Speaking
+
+EVERY_ROUND = -1
 
 
 class Scribe:
-    """Sends one glyph for each feature, and keeps to the words that it shares with each partner.
+    """Sends one glyph for each feature, and takes up the words of those it talks to.
 
-    It reads nothing into a glyph's look or its place in a message, so copies of it have no code
-    in common until they have talked.
+    It assumes nothing of a glyph or of word order, so copies of it have no code in common until
+    they have talked. Its numbers for tokens are only places in the view's alphabet.
     """
 
     def __init__(self) -> None:
-        self.usage = Usage("")
+        self.usage = Usage()
+        self.alphabet = ""
         self.rounds_read = 0
-        self.heard = 0
+        self.heard = 0  # the rounds in which it listened, as a mask
         self.talks: dict[str, int] = {}  # by partner: the rounds with it, in either role
-        self.lines: dict[str, str] = {}  # of the notes, by partner
+        self.lines: dict[str, str] = {}  # by partner: its line of the notes, while that is current
 
     def __call__(self, view: BabelView, luck: int) -> BabelMove:
         self._catch_up(view)
         task = view.task
         if isinstance(task, Speaking):
-            glyphs = self._speak(task, luck)
-            self._remember(1 << view.round, task.partner, glyphs, task.target)
+            glyphs = "".join([self.alphabet[token] for token in self._speak(task, luck)])
             return Message(glyphs, self._notes())
-        assert isinstance(task, Listening)
-        return Choice(self._listen(task, luck), self._notes())
+        assert isinstance(task, Listening) and task.message and task.lineup
+        cards = self._listen(task.partner, self._tokens(task.message), task.lineup)
+        return Choice(cards[luck % len(cards)], self._notes())
+
+    def _tokens(self, message: str) -> list[int]:
+        return list(map(self.alphabet.index, message))
 
     def _catch_up(self, view: BabelView) -> None:
         if not self.talks:
-            self.talks = dict.fromkeys(view.partners, 0)
-            self.usage = Usage(view.alphabet)
+            self.alphabet, self.talks = view.alphabet, dict.fromkeys(view.partners, 0)
         for past in view.history[self.rounds_read :]:
             bit = 1 << past.round
-            if not past.spoke:
-                self.heard |= bit
-            self._remember(bit, past.partner, past.message, past.target)
+            self.usage.add(bit, self._tokens(past.message), past.target)
+            self.heard |= 0 if past.spoke else bit
+            self.talks[past.partner] |= bit
+            self.lines.pop(past.partner, None)
         self.rounds_read = len(view.history)
 
-    def _remember(self, bit: int, partner: str, message: str, target: int) -> None:
-        self.usage.add(bit, message, target)
-        if not self.talks[partner] & bit:
-            self.talks[partner] |= bit
-            self.lines.pop(partner, None)
+    def _shared_with(self, partner: str) -> int:
+        """All their talk while one code explains it; otherwise only what the partner has said."""
+        talk = self.talks[partner]
+        return talk if self.usage.is_one_code(talk) else talk & self.heard
 
     def _sources(self, partner: str) -> tuple[int, ...]:
-        """Sets of past rounds, the most telling first."""
+        """The sets of rounds to go by, each breaking the ties of those before it."""
         talk = self.talks[partner]
-        if self.usage.is_one_code(talk):
-            return talk, self.heard, -1
-        return talk & self.heard, self.heard, talk, -1
+        if self.heard.bit_count() > 1 and self.usage.is_one_code(self.heard):
+            return self.heard, talk, EVERY_ROUND
+        return self._shared_with(partner), self.heard, talk, EVERY_ROUND
 
-    def _speak(self, task: Speaking, luck: int) -> str:
+    def _speak(self, task: Speaking, luck: int) -> list[int]:
         sources = self._sources(task.partner)
-        message = ""
+        free = list(range(TOKENS))
+        message = []
         for feature in FEATURES[task.target]:
-            glyphs = [glyph for glyph in self.usage.sent if glyph not in message]
-            for among in sources:
-                glyphs = self.usage.best_glyphs(glyphs, feature, among)
-                if len(glyphs) == 1:
-                    break
-            luck, index = divmod(luck, len(glyphs))
-            message += glyphs[index]
+            tokens = self._words_for(feature, free, sources)
+            luck, index = divmod(luck, len(tokens))
+            message.append(tokens[index])
+            free.remove(tokens[index])
         return message
 
-    def _listen(self, task: Listening, luck: int) -> int:
-        assert task.message and task.lineup
-        cards = possible_targets(task.lineup)
-        for among in self._sources(task.partner) if len(cards) > 1 else ():
-            misfits = [self._misfit(task.message, task.lineup[card], among) for card in cards]
-            least = min(misfits)
-            cards = [card for card, misfit in zip(cards, misfits, strict=True) if misfit == least]
-            if len(cards) == 1:
+    def _words_for(self, feature: int, tokens: list[int], sources: Sequence[int]) -> list[int]:
+        usage = self.usage
+        for among in sources:
+            tokens = usage.best_tokens(tokens, feature, among)
+            if len(tokens) > 1 and usage.shown[feature] & among:
+                tokens = [t for t in tokens if usage.fits_word_order(t, feature, among)] or tokens
+            if len(tokens) == 1:
                 break
-        return cards[luck % len(cards)]
+        return tokens
 
-    def _misfit(self, message: str, scene: int, among: int) -> int:
-        """How far each feature is from its best glyph, and each glyph from its best feature."""
+    def _listen(self, partner: str, message: list[int], lineup: tuple[int, ...]) -> list[int]:
+        cards = possible_targets(lineup)
+        if len(cards) > 1:
+            for among in self._sources(partner):
+                cards = least(cards, [self._misfit(message, lineup[c], among) for c in cards])
+                if len(cards) == 1:
+                    break
+        return cards
+
+    def _misfit(self, message: list[int], scene: int, among: int) -> int:
+        """How far each feature is from its best token, and each token from its best feature."""
         misfit = self.usage.misfit
-        grid = [[misfit(glyph, feature, among) for glyph in message] for feature in FEATURES[scene]]
+        grid = [[misfit(token, feature, among) for token in message] for feature in FEATURES[scene]]
         return sum(map(min, grid)) + sum(map(min, *grid))
 
     def _notes(self) -> str:
-        for partner, talk in self.talks.items():
-            if talk and partner not in self.lines:
-                self.lines[partner] = f"{partner}: {self._words(self._sources(partner)[0])}"
-        return "\n".join([self.lines[partner] for partner in self.talks if partner in self.lines])
+        for partner in self.talks.keys() - self.lines.keys():
+            words = self._dictionary(self._shared_with(partner))
+            self.lines[partner] = words and f"{partner}: {words}"
+        return "\n".join(filter(None, map(self.lines.get, self.talks)))
 
-    def _words(self, among: int) -> str:
-        """'⚓ star, ♭⌘ green/3?', where two glyphs have only ever come together."""
+    def _dictionary(self, among: int) -> str:
+        """'⚓ star, ♭⌘ green/3?', where ♭ and ⌘ have only ever come together."""
         glyphs: dict[int, str] = {}
-        for glyph, sent in self.usage.sent.items():
-            glyphs[sent & among] = glyphs.get(sent & among, "") + glyph
-        words: dict[str, list[str]] = {}
-        for feature, shown in enumerate(self.usage.shown):
-            if shown := shown & among:
-                word = glyphs.get(shown) or "?"
-                words.setdefault(word, []).append(FEATURE_WORDS[feature])
-        return ", ".join(
-            [f"{word} {'/'.join(means)}{'?' * (len(means) > 1)}" for word, means in words.items()]
-        )
+        for glyph, sent in zip(self.alphabet, self.usage.sent, strict=True):
+            if sent := sent & among:
+                glyphs[sent] = glyphs.get(sent, "") + glyph
+        entries: dict[int, str] = {}
+        for word, shown in zip(FEATURE_WORDS, self.usage.shown, strict=True):
+            shown &= among
+            if shown in entries:
+                entries[shown] = f"{entries[shown].rstrip('?')}/{word}?"
+            elif shown in glyphs:
+                entries[shown] = f"{glyphs[shown]} {word}"
+        return ", ".join(entries.values())

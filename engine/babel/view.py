@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+TOKENS = 16
 MAX_TOKENS = 8
 MAX_NOTES = 600
 
