@@ -17,6 +17,8 @@ from engine.table import AnyTable
 Thinker = Callable[[Any], Coroutine[Any, Any, Any]]
 Player = str | Thinker  # a string names a bot
 
+CLOCK_RAN_OUT = "the episode's clock ran out"
+
 
 class Cause(StrEnum):
     """Why an episode was cut short. The replay format calls all of these `deadline`."""
@@ -138,7 +140,7 @@ class Match:
         if self.clock.remaining <= 0 and (
             self.game.clock_interrupts or self.table.between_rounds()
         ):
-            self.stop(Halt(Cause.CLOCK, "the episode's clock ran out"))
+            self.stop(Halt(Cause.CLOCK, CLOCK_RAN_OUT))
 
     def _gather_moves(self) -> None:
         for seat, task in list(self._thinking.items()):

@@ -19,6 +19,10 @@ class Record:
     # By step: why a bot made that move in a model's place.
     fallbacks: Mapping[int, str] = field(default_factory=dict)
 
+    @property
+    def ending(self) -> Ending | None:
+        return self.events[-1] if self.events and isinstance(self.events[-1], Ending) else None
+
     def table(self) -> AnyTable:
         """The state after the last event, in time linear in the log."""
         table = self.game.table(self.config)
@@ -36,8 +40,7 @@ class Record:
     def rounds(self) -> list[range]:
         """The steps of each round that has opened: its opening, to its last move so far."""
         edges = [step for step, event in enumerate(self.events) if isinstance(event, Opening)]
-        ended = bool(self.events) and isinstance(self.events[-1], Ending)
-        return list(map(range, edges, [*edges[1:], len(self.events) - ended]))
+        return list(map(range, edges, [*edges[1:], len(self.events) - bool(self.ending)]))
 
     def before_round(self, index: int) -> "Record":
         """The history up to a round that has opened, counted from 0, to play on from."""

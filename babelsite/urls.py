@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path
+
+AREAS = (
+    *("episode", "front", "sharing", "downloads", "details", "branch", "calls", "manage"),
+    *("start", "library", "upload", "league", "compare", "policies", "account", "health"),
+)
+
+urlpatterns = [
+    *(path("", include(f"replays.views.{area}")) for area in AREAS),
+    path("api/", include("replays.api.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,31 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from engine.errors import BadInput
+from engine.game import Game
+from replays.models.policies import PolicyVersion
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Who takes a seat: a bot, a policy's version, or in an import just a name."""
+
+    name: str
+    bot: str = ""
+    version: PolicyVersion | None = None
+
+    @classmethod
+    def of_bot(cls, name: str) -> "Entrant":
+        return cls(name, bot=name)
+
+    @classmethod
+    def of_version(cls, version: PolicyVersion) -> "Entrant":
+        return cls(str(version), version=version)
+
+
+def table_filled(game: Game, entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Seats that are not given get the game's default bot."""
+    given = list(entrants)
+    if len(given) > game.seats:
+        raise BadInput(f"seats: {game.title} has {game.seats} seats, but {len(given)} are named")
+    return given + [Entrant.of_bot(game.default_bot)] * (game.seats - len(given))

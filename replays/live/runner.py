@@ -1,0 +1,47 @@
+"""The default runner: one process plays every episode that is queued or was interrupted."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from functools import partial
+
+from replays.db import from_db, in_db
+from replays.live.play import Referee
+from replays.live.queue import runner_alarms
+from replays.services.schedule import background_advance, episodes_due
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+
+
+async def run_episodes() -> None:
+    """Runs until it is cancelled, which leaves each match to go on from its log."""
+    referee = Referee()
+    playing: dict[int, asyncio.Task[None]] = {}
+    woken = asyncio.Event()
+    alarm = partial(asyncio.get_running_loop().call_soon_threadsafe, woken.set)
+
+    def release(episode_id: int, _: object) -> None:
+        del playing[episode_id]
+        woken.set()
+
+    runner_alarms.append(alarm)
+    try:
+        while True:
+            woken.clear()
+            try:
+                await in_db(background_advance)
+                for episode_id in await from_db(episodes_due, playing=set(playing)):
+                    playing[episode_id] = asyncio.create_task(referee.play(episode_id))
+                    playing[episode_id].add_done_callback(partial(release, episode_id))
+            except Exception:
+                logger.exception("The runner could not read its queue")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await woken.wait()
+    finally:
+        runner_alarms.remove(alarm)
+        for task in playing.values():
+            task.cancel()
+        await asyncio.gather(*playing.values(), return_exceptions=True)

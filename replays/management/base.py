@@ -1,0 +1,109 @@
+"""What the commands share: one-line errors, a ready database, and common arguments."""
+
+import math
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import DatabaseError
+
+from engine.clock import DEFAULT_SECONDS
+from engine.errors import BadInput
+from engine.registry import GAMES
+from engine.table import Config
+from replays.db import database_prepare
+from replays.management.terminal import printable
+
+DIALS = {dial.name: dial for game in GAMES.values() for dial in game.dials}
+
+
+class SiteCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    needs_database = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.error = _refuse  # type: ignore[assignment,method-assign]
+        return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except BrokenPipeError:
+            # The reader has gone, as `head` does. Python would complain again when it flushes.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        except BadInput as error:
+            sys.exit(f"error: {printable(str(error))}")
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            sys.exit(printable(f"error: {place}{error.strerror or error}"))
+        except DatabaseError as error:
+            sys.exit(printable(f"error: the database failed: {str(error).splitlines()[0]}"))
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        if self.needs_database:
+            database_prepare()
+        return super().execute(*args, **options)
+
+    def write_out(self, text: str, out: str) -> None:
+        """Write a file's whole text to `out`, where `-` is standard output."""
+        if out == "-":
+            sys.stdout.buffer.write(text.encode())
+            sys.stdout.flush()
+        else:
+            Path(out).write_bytes(text.encode())
+
+
+def _refuse(message: str) -> NoReturn:
+    raise BadInput(message)
+
+
+def amount(text: str) -> float:
+    """An argument in seconds or dollars."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < 10**6:
+        raise ArgumentTypeError(f"must be a number from 0 to 999,999, not {text!r}")
+    return value
+
+
+def names(text: str) -> list[str]:
+    """An argument that lists seats."""
+    return [name.strip() for name in text.split(",")]
+
+
+def add_episode_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("game", choices=GAMES)
+    parser.add_argument("--rounds", "--turns", type=int, metavar="N", help="the episode's length")
+    for dial in DIALS.values():
+        parser.add_argument(f"--{dial.name}", type=float, metavar="X", help=dial.help)
+    parser.add_argument(
+        "--clock",
+        type=amount,
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="the models' thinking time in one episode (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--budget",
+        type=lambda text: Decimal(str(amount(text))),
+        metavar="USD",
+        help="the most that one episode may cost (default: BABELSITE_EPISODE_USD)",
+    )
+    parser.add_argument("--public", action="store_true", help="list it on the site")
+
+
+def config_from(options: dict[str, Any], seed: int | None) -> Config:
+    dials = {name: options[name] for name in DIALS}
+    return GAMES[options["game"]].configure(seed, options["rounds"], **dials)

@@ -1,0 +1,96 @@
+import asyncio
+import os
+import signal
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from engine.errors import BadInput
+from engine.match import Cause
+from engine.registry import GAMES
+from engine.table import aliases_for
+from replays.links import link
+from replays.live.play import Referee, hold_deadline
+from replays.management.base import SiteCommand, add_episode_arguments, amount, config_from, names
+from replays.management.terminal import print_table, printable, progress_bar
+from replays.models.episodes import Episode, Status, Visibility
+from replays.selectors.episodes import episode_replay
+from replays.services.matches import READING_PACE, match_start
+from replays.services.people import site_owner
+from replays.services.seating import entrant_named
+
+
+class Command(SiteCommand):
+    help = "Play an episode, store it, and print its scores and its link."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_episode_arguments(parser)
+        parser.add_argument("--seed", type=int, metavar="N", help="default: random")
+        parser.add_argument(
+            "--seats",
+            type=names,
+            default=[],
+            metavar="A,B,…",
+            help="bots, policies (NAME or NAME:3) or prompt files, each with an optional @MODEL",
+        )
+        where = parser.add_mutually_exclusive_group()
+        where.add_argument("--out", metavar="FILE", help="also write the replay; - prints it alone")
+        where.add_argument("--live", action="store_true", help="queue it for the site to play")
+        parser.add_argument(
+            "--pace",
+            type=amount,
+            metavar="SECONDS",
+            help=f"the least time between steps (default: {READING_PACE:g} if live, or else 0)",
+        )
+
+    def handle(self, **options: Any) -> None:
+        out, live, pace = options["out"], options["live"], options["pace"]
+        game, owner = GAMES[options["game"]], site_owner()
+        config = config_from(options, options["seed"])
+        if out not in (None, "-") and (
+            Path(out).is_dir() or not os.access(Path(out).parent, os.W_OK)
+        ):
+            raise BadInput(f"--out: can't write a file at {out}")
+        entrants = [entrant_named(game, name, owner=owner, files=True) for name in options["seats"]]
+        episode = match_start(
+            game=game,
+            config=config,
+            entrants=entrants,
+            owner=owner,
+            visibility=Visibility.PUBLIC if live or options["public"] else Visibility.UNLISTED,
+            pace=(READING_PACE if live else 0) if pace is None else pace,
+            clock_limit=options["clock"],
+            budget_usd=options["budget"],
+            held_until=None if live else hold_deadline(),
+        )
+        if live:
+            self.stdout.write(link(episode.get_absolute_url()))
+        else:
+            asyncio.run(_play(episode))
+            self.report(Episode.objects.get(id=episode.id), out)
+
+    def report(self, episode: Episode, out: str | None) -> None:
+        if episode.status == Status.FINISHED:
+            if out:
+                self.write_out(episode_replay(episode) + "\n", out)
+            if out != "-":
+                aliases = aliases_for(episode.seed, episode.rules.seats)
+                rows = [(aliases[s.index], s.name, f"{s.score:.3f}") for s in episode.seats.all()]
+                print_table(["Seat", "Policy", "Score"], rows)
+        (self.stderr if out == "-" else self.stdout).write(link(episode.get_absolute_url()), str)
+        if episode.status == Status.FAILED or episode.cause == Cause.REFUSED:
+            raise BadInput(episode.cause_text)
+        if episode.notice:
+            self.stderr.write(printable(episode.notice))
+
+
+async def _play(episode: Episode) -> None:
+    referee, loop = Referee(holds=True), asyncio.get_running_loop()
+    # Ctrl-C ends the match cleanly, so that no site goes on paying for it.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: loop.call_soon_threadsafe(referee.stop, episode.id))
+    with progress_bar() as progress:
+        bar = progress.add_task(f"{episode.rules.round_word.title()}s", total=episode.rounds)
+        await referee.play(
+            episode.id, lambda match: progress.update(bar, completed=max(match.table.round, 0))
+        )

@@ -1,0 +1,3 @@
+from replays.models import calls, comparisons, episodes, league, library, policies, tokens
+
+__all__ = ["calls", "comparisons", "episodes", "league", "library", "policies", "tokens"]

@@ -1,0 +1,6 @@
+from django.http import HttpResponse
+from django.urls import path
+
+urlpatterns = [
+    path("e/<slug:slug>/", lambda request, **kwargs: HttpResponse(status=501), name="episode"),
+]
