@@ -7,15 +7,13 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from engine.errors import BadInput
-
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "babelsite.settings"
     try:
         django.setup()
         execute_from_command_line()
-    except (ImproperlyConfigured, BadInput) as error:
+    except ImproperlyConfigured as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

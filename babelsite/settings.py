@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.utils.functional import lazy
-from pydantic import PositiveInt, StringConstraints
+from pydantic import AfterValidator, PositiveInt, StringConstraints
 
 from babelsite.environment import database, dollars, setting, stored_secret_key
 from engine.claude import prices
@@ -43,7 +43,12 @@ ANTHROPIC_BASE_URL = setting(
     "an http or https address",
 )
 DEFAULT_MODEL = setting("BABELSITE_MODEL", str, prices.DEFAULT_MODEL, "a model's name")
-MODEL_PRICES = prices.prices_with(setting("BABELSITE_PRICES", str, "", "JSON"))
+MODEL_PRICES = setting(
+    "BABELSITE_PRICES",
+    Annotated[str, AfterValidator(prices.prices_with)],
+    prices.PRICES,
+    'JSON such as {"MODEL": {"input": 1, "output": 5}}, in dollars for a million tokens',
+)
 MODEL_CALLS_AT_ONCE = setting(
     "BABELSITE_CALLS_AT_ONCE", PositiveInt, CALLS_AT_ONCE, "a whole number from 1"
 )

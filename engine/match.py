@@ -105,7 +105,7 @@ class Match:
         pace: float = 0.0,
         on_thinking: Callable[[list[int]], Awaitable[None]] | None = None,
     ) -> None:
-        """Hand each new step to `record`: one by one at `pace`, or else in as few lots as can be."""
+        """Hand each new step to `record`: one by one at `pace`, or else in few large lots."""
         unrecorded: list[Step] = []
         next_step_at = time.monotonic() + pace if self.table.events else 0.0
         announced: list[int] = []

@@ -47,7 +47,7 @@ async def _run(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
 
 
 def database_prepare() -> None:
-    """Create or migrate a SQLite database. On PostgreSQL, only check that `migrate` has been run."""
+    """Create or migrate a SQLite database. On PostgreSQL, only check that it is migrated."""
     home: Path = settings.HOME
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -162,7 +162,7 @@ class Seat(models.Model):
 
 
 class LogEntry(models.Model):
-    """A run of an episode's events. The unique key stops two copies of a match from both writing."""
+    """A run of an episode's events. The unique key lets only one copy of a match write."""
 
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="log", db_index=False)
     first_step = models.PositiveIntegerField()
