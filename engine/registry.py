@@ -1,4 +1,5 @@
 from engine.babel.game import BABEL
 from engine.game import Game
+from engine.garble.game import GARBLE
 
-GAMES: dict[str, Game] = {game.name: game for game in (BABEL,)}
+GAMES: dict[str, Game] = {game.name: game for game in (BABEL, GARBLE)}

@@ -1,0 +1,1 @@
+"""Garble: five traders haggle over a noisy radio."""

@@ -1,0 +1,1 @@
+"""Why a Garble episode went as it did."""
