@@ -1,3 +1,4 @@
+from engine.babel.analyst import BabelAnalyst
 from engine.babel.baseline import Baseline
 from engine.babel.blind import blind
 from engine.babel.events import EVENT_TYPES
@@ -25,5 +26,5 @@ BABEL = Game(
     house_bots=("scribe",) * 4,
     clock_interrupts=True,
     prompting=PROMPTING,
-    analyst=None,
+    analyst=BabelAnalyst,
 )

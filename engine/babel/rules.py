@@ -29,6 +29,11 @@ def pairing(index: int) -> list[tuple[int, int]]:
     return [(b, a) if index // 3 % 2 else (a, b) for a, b in MATCHINGS[index % 3]]
 
 
+def speak_step(index: int, seat: int) -> int:
+    """Where the log holds the message that a seat sends or gets in a round."""
+    return 5 * index + (2 if seat in MATCHINGS[index % 3][0] else 4)
+
+
 def check_message(glyphs: str, alphabet: str) -> None:
     if not 1 <= len(glyphs) <= MAX_TOKENS:
         raise IllegalMove(f"a message has 1 to {MAX_TOKENS} glyphs, not {len(glyphs)}")

@@ -23,6 +23,12 @@ def scene_words(scene: int) -> str:
     return f"{count + 1} {COLOURS[colour]} {SHAPES[shape]}{'s' if count else ''}"
 
 
+def feature_phrase(feature: int) -> str:
+    """As a sentence names it: 'stars', 'red', 'a count of 3'."""
+    word = FEATURE_WORDS[feature]
+    return (f"{word}s", word, f"a count of {word}")[feature // 4]
+
+
 def deal_lineup(rng: Rng) -> tuple[int, tuple[int, ...]]:
     """A target, and its lineup with a near miss, a partial match and a clear miss."""
     rand = rng.rand

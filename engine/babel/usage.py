@@ -34,6 +34,13 @@ class Usage:
         misfits = [((sent[token] ^ shown) & among).bit_count() for token in tokens]
         return least(tokens, misfits)
 
+    def best_features(self, token: int, features: Sequence[int], among: int) -> list[int]:
+        """Those with the least misfit, and of them the ones that word order allows."""
+        best = least(features, [self.misfit(token, feature, among) for feature in features])
+        if len(best) == 1:
+            return best
+        return [feature for feature in best if self.fits_word_order(token, feature, among)] or best
+
     def is_one_code(self, among: int) -> bool:
         """Whether one token for each feature explains all of these messages."""
         return _groups(self.sent, among) == _groups(self.shown, among)
