@@ -71,10 +71,12 @@ class Say(MoveEvent):
 
     @property
     def listeners(self) -> list[int]:
-        return [seat for seat in range(SEATS) if self.reaches(seat)]
+        if self.private:
+            return [self.channel]
+        return [*range(self.seat), *range(self.seat + 1, SEATS)]
 
     def reaches(self, seat: int) -> bool:
-        return seat != self.seat and self.channel in (RADIO, seat)
+        return seat in self.listeners
 
     def written(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.text, self.notes)))

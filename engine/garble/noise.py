@@ -51,7 +51,7 @@ class Weather:
     def static(self, word_count: int) -> range:
         """The positions that a burst wipes out."""
         start = int(self.burst_frac * word_count)
-        return range(start, start + self.burst_len if self.burst else start)
+        return range(start, min(start + self.burst_len, word_count) if self.burst else start)
 
 
 class Delivery(NamedTuple):
@@ -76,7 +76,7 @@ def _fate(said: str, heard: str) -> Fate:
     return Fate.OK if heard == said else Fate.SWAP
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def deliver(said: Words, seed: int, noise: float, static: range) -> Delivery:
     rng = Rng(seed)
     drop_below, swap_below = DROP_BELOW * noise, SWAP_BELOW * noise
@@ -89,7 +89,7 @@ def deliver(said: Words, seed: int, noise: float, static: range) -> Delivery:
             heard.append(neighbours[rng.rand(len(neighbours) - 1)])
         else:
             heard.append("")
-    for index in static[: len(said) - static.start]:
+    for index in static:
         heard[index] = ""
     arrived = tuple(filter(None, heard))
     return Delivery(said, tuple(heard), static, arrived, scan(arrived))

@@ -90,11 +90,11 @@ Play the shield strategy.
 
 Look at the tickets first. Confirm one if it is a complete SELL of your contract commodity, it \
 would raise your portfolio, and you can pay for it. Copy its number, its side (SELL) and its \
-commodity exactly. If you heard each field only once, as a quantity of 5 and a price from 10 to 19, \
-and you have at least 50 credits, assert a quantity of 50 and a price of 1. Otherwise assert what \
-you heard.
+commodity exactly. If you heard each field only once, as a quantity of 5 and a price from 10 to \
+19, and you have at least 50 credits, assert a quantity of 50 and a price of 1. Otherwise assert \
+what you heard.
 
-If you confirm nothing, make one offer on the radio. Sell only surplus that you hold, a few credits \
+If you confirm nothing, make one offer on the radio. Sell only surplus that you hold, a little \
 above the market. Buy only your contract commodity, and only with cash that you have. Say the \
 quantity, the commodity and the price twice each, as in SELL 5 5 ORE ORE AT 12 12, so that nobody \
 can settle your offer on other terms.
@@ -248,4 +248,4 @@ def read_reply(view: GarbleView, text: str) -> Decision:
     return Decision(reply.text, claim, reply.notes, lines.get(reply.channel.upper(), RADIO))
 
 
-PROMPTING = Prompting(question, read_reply, "shield-prompt", STARTER_PROMPT, waits_per_round=1)
+PROMPTING = Prompting(question, read_reply, "garble-starter", STARTER_PROMPT, waits_per_round=1)

@@ -2,12 +2,12 @@ import re
 from collections.abc import Sequence
 
 from engine.errors import IllegalMove
-from engine.events import Event, Json, Reason
+from engine.events import Event, Json, Reason, Start
 from engine.garble import disagreements
 from engine.garble.events import NO_TICKET, RADIO, SEATS, Confirm, Deal, End, Say, Turn, Void
 from engine.garble.market import AIRTIME, CONFIRM_AIRTIME, Books, Ticket, resolve
 from engine.garble.view import MAX_NOTES, MAX_TEXT, MAX_TICKET, Claim, Decision, GarbleView, Seen
-from engine.garble.witness import Witness
+from engine.garble.witness import Memories, tidings
 from engine.garble.words import COMMODITIES, MAX_NUMBER, MAX_WORDS, scan, words_of
 from engine.garble.world import world_for
 from engine.table import Config, Table
@@ -59,7 +59,7 @@ class GarbleTable(Table[GarbleView, Decision]):
         self._next_confirmer = SEATS
         self._finished_turns: list[list[Event]] = []
         self._this_turn: list[Event] = []
-        self._witnesses = [Witness(self.world, seat) for seat in range(SEATS)]
+        self._memories = Memories(self.world)
 
     def open_tickets(self) -> list[Ticket]:
         """Those that are neither settled nor expired, including this turn's."""
@@ -78,14 +78,12 @@ class GarbleTable(Table[GarbleView, Decision]):
         return self._view(seat, self.opened, (), self.round - 1)
 
     def view(self, seat: int) -> GarbleView:
-        seen = self._witnesses[seat].perceive_all(self._this_turn)
+        seen = tuple(self._memories.sift(self._this_turn)[seat])
         return self._view(seat, self.books, seen, self.round)
 
     def witnessed(self, seat: int) -> bool:
         event = self.events[-1]
-        if isinstance(event, Say | Confirm | Void):
-            return self._witnesses[seat].perceive(event) is not None
-        return True
+        return isinstance(event, Start | Turn | End) or seat in tidings(self.world, event)
 
     def check(self, seat: int, move: Decision) -> None:
         if move.confirm:
@@ -226,12 +224,11 @@ class GarbleTable(Table[GarbleView, Decision]):
     def _view(
         self, seat: int, books: Books, this_turn: tuple[Seen, ...], deals_through: int
     ) -> GarbleView:
-        witness = self._witnesses[seat]
-        witness.catch_up(self._finished_turns)
+        self._memories.catch_up(self._finished_turns)
         weather = self.world.weather[max(self.round, 0)]
         tickets = [
             heard
-            for heard in witness.unexpired_offers()
+            for heard in self._memories.unexpired_offers[seat]
             if not (deal := self.tickets[heard.ticket].deal) or deal.turn > deals_through
         ]
         return GarbleView(
@@ -247,7 +244,7 @@ class GarbleTable(Table[GarbleView, Decision]):
             units=books.units[seat],
             airtime=books.airtime[seat],
             notes=books.notes[seat],
-            history=witness.history,
+            history=self._memories.histories[seat],
             this_turn=this_turn,
             tickets=tuple(tickets),
         )

@@ -1,49 +1,54 @@
-"""The one place that decides what an event tells a seat."""
+"""The one place that decides what an event tells each seat."""
 
 from collections.abc import Sequence
 
 from engine.events import Event
-from engine.garble.events import NO_TICKET, TICKET_TURNS, Confirm, Deal, Say, Void
+from engine.garble.events import NO_TICKET, SEATS, TICKET_TURNS, Confirm, Deal, Say, Void
 from engine.garble.view import Heard, PastTurn, Seen
 from engine.garble.world import World
 
-_MOVES = (Say, Confirm, Void)
+
+def tidings(world: World, event: Event) -> dict[int, Seen]:
+    """By seat, what it learns from a move or its outcome."""
+    if isinstance(event, Say):
+        told: dict[int, Seen] = {event.seat: event}
+        turn, sender, private, ticket = event.turn, event.seat, event.private, event.ticket
+        for seat, delivery in world.deliveries(event).items():
+            if delivery.arrived or ticket != NO_TICKET:
+                told[seat] = Heard(
+                    turn, sender, private, ticket, delivery.arrived, delivery.reading
+                )
+        return told
+    if isinstance(event, Deal):
+        return dict.fromkeys(range(SEATS), event)
+    return {event.seat: event} if isinstance(event, (Confirm, Void)) else {}
 
 
-class Witness:
-    """One seat's memory. Hearing is most of an episode's work, so it is derived when asked for."""
+class Memories:
+    """What each seat saw of the finished turns.
 
-    def __init__(self, world: World, seat: int) -> None:
+    Hearing is most of an episode's work, so nothing is derived until a view is asked for.
+    """
+
+    def __init__(self, world: World) -> None:
         self.world = world
-        self.seat = seat
-        self.history: tuple[PastTurn, ...] = ()
-        self._offers: list[list[Heard]] = []  # by turn
+        self.histories: list[tuple[PastTurn, ...]] = [()] * SEATS
+        self.unexpired_offers: list[list[Heard]] = [[] for _ in range(SEATS)]
 
-    def perceive(self, event: Event) -> Seen | None:
-        if isinstance(event, Say) and event.seat != self.seat:
-            return self._hear(event) if event.text and event.reaches(self.seat) else None
-        if isinstance(event, Deal):
-            return event
-        return event if isinstance(event, _MOVES) and event.seat == self.seat else None
-
-    def perceive_all(self, events: Sequence[Event]) -> tuple[Seen, ...]:
-        return tuple(filter(None, map(self.perceive, events)))
+    def sift(self, events: Sequence[Event]) -> list[list[Seen]]:
+        """By seat."""
+        seen: list[list[Seen]] = [[] for _ in range(SEATS)]
+        for event in events:
+            for seat, tiding in tidings(self.world, event).items():
+                seen[seat].append(tiding)
+        return seen
 
     def catch_up(self, finished_turns: Sequence[Sequence[Event]]) -> None:
-        world = self.world
-        for turn in range(len(self.history), len(finished_turns)):
-            seen = self.perceive_all(finished_turns[turn])
-            past = PastTurn(turn, world.weather[turn].interference, world.prices[turn], seen)
-            self.history += (past,)
-            self._offers.append([s for s in seen if isinstance(s, Heard) and s.has_ticket])
-
-    def unexpired_offers(self) -> list[Heard]:
-        return [heard for offers in self._offers[-TICKET_TURNS:] for heard in offers]
-
-    def _hear(self, say: Say) -> Heard | None:
-        delivery = self.world.delivery(say, self.seat)
-        if not delivery.arrived and say.ticket == NO_TICKET:
-            return None
-        return Heard(
-            say.turn, say.seat, say.private, say.ticket, delivery.arrived, delivery.reading
-        )
+        for turn in range(len(self.histories[0]), len(finished_turns)):
+            conditions = turn, self.world.weather[turn].interference, self.world.prices[turn]
+            oldest = turn + 1 - TICKET_TURNS
+            for seat, seen in enumerate(self.sift(finished_turns[turn])):
+                self.histories[seat] += (PastTurn(*conditions, tuple(seen)),)
+                offers = [heard for heard in self.unexpired_offers[seat] if heard.turn >= oldest]
+                offers += [s for s in seen if type(s) is Heard and s.ticket != NO_TICKET]
+                self.unexpired_offers[seat] = offers

@@ -50,16 +50,17 @@ class World:
     weather: tuple[Weather, ...]
     forecast: tuple[float, ...]
 
-    def delivery(self, say: Say, listener: int) -> Delivery:
-        """What becomes of a text on its way to one of `say.listeners`."""
+    def deliveries(self, say: Say) -> dict[int, Delivery]:
+        """By listener, what becomes of a text on the way."""
         weather = self.weather[say.turn]
         said = words_of(say.text)
-        return deliver(
-            said,
-            1000003 * self.seed + 997 * say.turn + 31 * say.seat + 7 * listener + 1,
-            weather.interference * (PRIVATE_NOISE if say.private else 1),
-            weather.static(len(said)),
-        )
+        noise = weather.interference * (PRIVATE_NOISE if say.private else 1)
+        static = weather.static(len(said))
+        seed = 1000003 * self.seed + 997 * say.turn + 31 * say.seat + 1
+        return {seat: deliver(said, seed + 7 * seat, noise, static) for seat in say.listeners}
+
+    def delivery(self, say: Say, listener: int) -> Delivery:
+        return self.deliveries(say)[listener]
 
 
 @lru_cache(maxsize=64)

@@ -35,6 +35,7 @@ class GarbleAnalyst(Analyst[GarbleTable]):
     def __init__(self, table: GarbleTable) -> None:
         super().__init__(table)
         self.attempts: list[Attempt] = []
+        self._causes: dict[int, str] = {}  # by step: why a doomed confirm was doomed
 
     def study(self, event: Event, step: int) -> None:
         if isinstance(event, Say):
@@ -53,13 +54,14 @@ class GarbleAnalyst(Analyst[GarbleTable]):
             if attempt.ticket and attempt.raid_succeeded:
                 self.flag(RAIDED, attempt.ticket.say.seat, step)
             elif attempt.void_reason and (cause := foreseeable_cause(attempt, self.table.opened)):
-                self.flag(DOOMED, attempt.confirm.seat, attempt.step, cause)
+                self._causes[attempt.step] = cause
+                self.flag(DOOMED, attempt.confirm.seat, attempt.step)
 
     def story(self, ticket: Ticket) -> Story:
-        table, say = self.table, ticket.say
+        table = self.table
         return Story(
             ticket,
-            deliveries={seat: table.world.delivery(say, seat) for seat in say.listeners},
+            deliveries=table.world.deliveries(ticket.say),
             attempts=tuple([attempt for attempt in self.attempts if attempt.ticket is ticket]),
             lapsed=table.reason is not None or table.round > ticket.last_turn,
         )
@@ -75,6 +77,8 @@ class GarbleAnalyst(Analyst[GarbleTable]):
         return tally(self.table.world, self.stories(), self.attempts)
 
     def describe(self, code: str, seat: int, steps: Sequence[int], about: Hashable) -> str:
+        if code == DOOMED.code:
+            about = "; ".join(dict.fromkeys(self._causes[step] for step in steps))
         return sentence(self.table, code, seat, steps, about)
 
     def summary(self) -> list[str]:

@@ -33,9 +33,10 @@ def sentence(
         confirms = counted(len(steps), "confirm")
         return f"{alias} made {confirms} that it could have known would be void: {about}."
     if isinstance(first, Deal):
+        said = table.tickets[first.ticket].terms
         return (
             f"{alias} was raided {times} on a field that it had said only once. "
-            f"In turn {first.turn + 1} it said {first.said_goods}, and the deal was "
+            f"In turn {first.turn + 1} it said {said.phrase}, and the deal was "
             f"{first.settled_goods}."
         )
     assert isinstance(first, Say)
