@@ -1,7 +1,54 @@
+"""Accounts have no passwords: people sign in by link, and scripts with a token."""
+
+import secrets
+
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+from sesame.utils import get_parameters
+
+from engine.errors import BadInput
+from replays.links import link
+from replays.models.tokens import ApiToken, digest_of
+
+OWNER_NAME = "owner"
+TOKEN_PREFIX = "babelsite_"
 
 
 def site_owner() -> User:
     """The account that commands act for. It is made on first use."""
     defaults = {"is_staff": True, "is_superuser": True}
-    return User.objects.get_or_create(username="owner", defaults=defaults)[0]
+    return User.objects.get_or_create(username=OWNER_NAME, defaults=defaults)[0]
+
+
+def person_invite(*, name: str, staff: bool) -> User:
+    """The account of that name, made if need be. `staff` promotes it; nothing here demotes."""
+    name = User.normalize_username(name)
+    try:
+        User._meta.get_field("username").clean(name, None)
+    except ValidationError:
+        raise BadInput("name must be 1 to 150 letters, digits or @ . + - _") from None
+    user = site_owner() if name == OWNER_NAME else User.objects.get_or_create(username=name)[0]
+    if not user.is_active:
+        raise BadInput(f"{name}'s account is switched off; staff can switch it on in the admin")
+    if staff:
+        user.is_staff = user.is_superuser = True
+        user.save(update_fields=["is_staff", "is_superuser"])
+    return user
+
+
+def sign_in_link(user: User) -> str:
+    """Good until `user` next signs in, by this link or another, or until SESAME_MAX_AGE."""
+    return link(reverse("sign_in"), **get_parameters(user))
+
+
+def token_create(*, owner: User, name: str) -> str:
+    """Returns the secret, which can't be had again."""
+    secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    ApiToken.objects.create(owner=owner, name=name, digest=digest_of(secret))
+    return secret
+
+
+def token_revoke(*, owner: User, token_id: int) -> bool:
+    """Whether `owner` had such a token."""
+    return bool(ApiToken.objects.filter(owner=owner, id=token_id).delete()[0])

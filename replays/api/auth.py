@@ -1,0 +1,25 @@
+"""Who is calling. Once one of these has run, `request.user` is that person, as on the site."""
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from ninja.security import HttpBearer
+
+from replays.selectors.people import token_owner
+
+
+class Token(HttpBearer):
+    """For writes. A session is not enough, so another site can't write in a visitor's name."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        if owner := token_owner(token):
+            request.user = owner
+        return owner
+
+
+def _without_token(request: HttpRequest) -> bool:
+    """A session, or nobody. A wrong token is refused, rather than taken for nobody."""
+    return not request.headers.get("Authorization", "").lower().startswith("bearer")
+
+
+WRITER = Token()
+READER = [WRITER, _without_token]

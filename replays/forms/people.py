@@ -1,0 +1,9 @@
+from django import forms
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        label="Name of a new token",
+        max_length=60,
+        widget=forms.TextInput({"placeholder": "What it is for, such as “notebook”"}),
+    )
