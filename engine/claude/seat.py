@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Any
 
 from engine.claude.calls import LOST, Answer, Call, Ledger, Outcome, storable
@@ -38,11 +37,11 @@ class ClaudeSeat:
         effort = EFFORTS[self.brief.effort]
         max_tokens, seconds_left, correction = effort.max_tokens, effort.deadline, ""
         seen: Counter[Outcome] = Counter()
-        for attempt in count():
+        while True:
             body = request_body(self.brief, question, max_tokens, correction)
             worst = worst_cost(self.brief, body, max_tokens)
             limit = seconds_left + LONGEST_WAIT
-            call = Call(view.round, self.seat, attempt, self.brief.model, body, worst, limit)
+            call = Call(view.round, self.seat, seen.total(), self.brief.model, body, worst, limit)
             answer = await self._buy(call, view, seconds_left)
             seconds_left -= answer.seconds
             seen[answer.outcome] += 1

@@ -7,6 +7,7 @@ from engine.claude.calls import Answer, Outcome
 from engine.claude.prices import Usage
 from replays.models.episodes import Episode
 
+ANSWER_FIELDS = tuple(field.name for field in fields(Answer) if field.name != "usage")
 TOKEN_FIELDS = tuple(field.name for field in fields(Usage))
 OPEN = Q(outcome="")
 
@@ -59,16 +60,16 @@ class ModelCall(models.Model):
     @property
     def answer(self) -> Answer:
         tokens = [getattr(self, name) for name in TOKEN_FIELDS]
-        return Answer(
-            Outcome(self.outcome),
-            self.why,
-            self.problem,
-            self.text,
-            self.response,
-            self.request_id,
-            self.seconds,
-            None if None in tokens else Usage(*tokens),
-        )
+        stored = {name: getattr(self, name) for name in ANSWER_FIELDS}
+        stored["outcome"] = Outcome(self.outcome)
+        return Answer(**stored, usage=None if None in tokens else Usage(*tokens))
+
+    @answer.setter
+    def answer(self, answer: Answer) -> None:
+        for name in ANSWER_FIELDS:
+            setattr(self, name, getattr(answer, name))
+        for name in TOKEN_FIELDS:
+            setattr(self, name, getattr(answer.usage, name, None))
 
 
 class DailySpend(models.Model):

@@ -1,0 +1,87 @@
+"""Keeps a runner's model calls in the database."""
+
+import asyncio
+import time
+from bisect import bisect_left
+
+from django.db import Error
+from django.utils import timezone
+
+from engine.claude.calls import Answer, Call
+from engine.clock import Clock
+from replays.db import in_db
+from replays.models.episodes import Episode
+from replays.services.spending import Claim, Settlement, Signal, Verdict, calls_enter
+
+POLL_SECONDS = 0.2
+PATIENCE_SECONDS = 20
+LARGEST_LOT = 200
+
+
+class Bookkeeper:
+    """Enters in one transaction all that came while the last one ran, so a crowd costs less."""
+
+    def __init__(self) -> None:
+        self._waiting: asyncio.Queue[tuple[Claim | Settlement, asyncio.Future[Verdict]]]
+        self._waiting = asyncio.Queue()
+
+    async def enter(self, entry: Claim | Settlement) -> Answer | Signal:
+        future: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+        self._waiting.put_nowait((entry, future))
+        verdict = await future
+        if isinstance(verdict, Exception):
+            raise verdict
+        return verdict
+
+    async def run(self) -> None:
+        while True:
+            lot = [await self._waiting.get()]
+            while len(lot) < LARGEST_LOT and not self._waiting.empty():
+                lot.append(self._waiting.get_nowait())
+            # A reply is worth keeping even if nobody waits for it; a reservation is not.
+            wanted = [(e, f) for e, f in lot if isinstance(e, Settlement) or not f.cancelled()]
+            verdicts = await _verdicts([entry for entry, _ in wanted])
+            for (_, future), verdict in zip(wanted, verdicts, strict=True):
+                if not future.cancelled():
+                    future.set_result(verdict)
+
+
+async def _verdicts(entries: list[Claim | Settlement]) -> list[Verdict]:
+    """Waits out a restart of the database, as the replies in hand have been paid for."""
+    give_up_at = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return await in_db(calls_enter, entries)
+        except Exception as error:
+            if not isinstance(error, Error) or time.monotonic() > give_up_at:
+                return [error] * len(entries)
+        await asyncio.sleep(POLL_SECONDS)
+
+
+class SeatLedger:
+    """One seat's `Ledger`, in one copy of a match."""
+
+    def __init__(self, bookkeeper: Bookkeeper, episode: Episode, clock: Clock) -> None:
+        self.bookkeeper = bookkeeper
+        self.episode = episode
+        self.clock = clock
+        self._playing_since = timezone.now()
+        self._previous_request = ""  # if this copy stored it
+
+    async def reserve(self, call: Call) -> Answer | None:
+        shared = _shared_length(self._previous_request, call.request)
+        claim = Claim(self.episode, call, shared, self._playing_since)
+        while (verdict := await self.bookkeeper.enter(claim)) is Signal.WAIT:  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+        self._previous_request = call.request if verdict is Signal.GO else ""
+        return verdict if isinstance(verdict, Answer) else None
+
+    async def settle(self, call: Call, answer: Answer, cost: float) -> Answer:
+        settlement = Settlement(self.episode, call, answer, cost, self.clock.used)
+        standing = await self.bookkeeper.enter(settlement)
+        assert isinstance(standing, Answer)
+        return standing
+
+
+def _shared_length(old: str, new: str) -> int:
+    return bisect_left(range(len(old)), True, key=lambda last: not new.startswith(old[: last + 1]))
