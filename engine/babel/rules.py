@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import cached_property
 
 from engine.babel.events import End, Pair, PairMove, Pick, Round, Speak
 from engine.babel.scenes import LETTERS, deal_lineup
@@ -52,10 +53,7 @@ class BabelTable(Table[BabelView, BabelMove]):
         self.perm = [rng.shuffled(list(range(TOKENS))) for _ in range(self.seats)]
         # By seat: its glyph for each token.
         self.scripts = ["".join([self.glyphs[i] for i in perm]) for perm in self.perm]
-        self.schedule = [
-            tuple([Pair(*seats, *deal_lineup(rng)) for seats in pairing(index)])
-            for index in range(config.rounds)
-        ]
+        self._rng = rng
         self.pairs: tuple[Pair, ...] = ()
         self.moves: list[PairMove] = []  # this round's, as logged
         self.notes = [""] * self.seats
@@ -64,6 +62,14 @@ class BabelTable(Table[BabelView, BabelMove]):
         self.as_listener = [0] * self.seats
         self._messages: list[tuple[int, ...] | None] = [None, None]
         self._partners = [self.aliases[:s] + self.aliases[s + 1 :] for s in range(self.seats)]
+
+    @cached_property
+    def schedule(self) -> list[tuple[Pair, ...]]:
+        """Dealt when first needed, which it never is by a table that only follows a log."""
+        return [
+            tuple([Pair(*seats, *deal_lineup(self._rng)) for seats in pairing(index)])
+            for index in range(self.config.rounds)
+        ]
 
     def spell(self, tokens: Sequence[int], seat: int) -> str:
         script = self.scripts[seat]

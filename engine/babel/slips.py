@@ -23,7 +23,7 @@ def dropped_words(corpus: Corpus, index: int) -> Iterator[Word]:
     told = spoken & corpus.heard[said.listener]
     for feature in FEATURES[said.target]:
         times = shown[feature] & told
-        if not times or any(sent[token] & times == times for token in said.tokens):
+        if not times or times in [sent[token] & times for token in said.tokens]:
             continue
         last_time = corpus.utterances[times.bit_length() - 1]
         for token in sorted({*last_time.tokens} - {*said.tokens}):
