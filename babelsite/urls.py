@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 AREAS = (
-    *("episode", "front", "sharing", "downloads", "details", "branch", "calls", "manage"),
+    *("episode", "front", "sharing", "downloads", "details", "calls", "manage"),
     *("start", "library", "upload", "league", "compare", "policies", "account", "health"),
 )
 

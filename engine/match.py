@@ -93,9 +93,7 @@ class Match:
 
     def stop(self, halt: Halt) -> None:
         """End with this round, without waiting for the calls that are out."""
-        self._wind_down(halt)
-        for task in self._thinking.values():
-            task.cancel()
+        self._interrupt(halt)
         self._woken.set()
 
     async def run(
@@ -136,11 +134,17 @@ class Match:
         self.halt = self.halt or halt
         self.table.out_of_time = True
 
+    def _interrupt(self, halt: Halt) -> None:
+        self._wind_down(halt)
+        for task in self._thinking.values():
+            if not task.cancelling():  # a second cancel would cut its clean-up short
+                task.cancel()
+
     def _check_clock(self) -> None:
         if self.clock.remaining <= 0 and (
             self.game.clock_interrupts or self.table.between_rounds()
         ):
-            self.stop(Halt(Cause.CLOCK, CLOCK_RAN_OUT))
+            self._interrupt(Halt(Cause.CLOCK, CLOCK_RAN_OUT))
 
     def _gather_moves(self) -> None:
         for seat, task in list(self._thinking.items()):
@@ -163,7 +167,7 @@ class Match:
 
     def _take_answer(self, seat: int, task: asyncio.Task[Any]) -> None:
         if task.cancelled():
-            return  # only `stop` cancels, so the seat falls back when it is asked again
+            return  # it was interrupted, so the seat falls back when it is asked again
         try:
             self.table.submit(seat, task.result(), scripted=False)
         except NoMove as failure:

@@ -42,8 +42,17 @@ class Record:
         edges = [step for step, event in enumerate(self.events) if isinstance(event, Opening)]
         return list(map(range, edges, [*edges[1:], len(self.events) - bool(self.ending)]))
 
+    def scores_by_round(self) -> list[list[float]]:
+        """Each seat's score after each round, or as far as the current one has gone."""
+        table, scores = self.game.table(self.config), []
+        for steps in self.rounds():
+            for event in self.events[len(table.events) : steps.stop]:
+                table.apply(event)
+            scores.append(table.scores())
+        return scores
+
     def before_round(self, index: int) -> "Record":
-        """The history up to a round that has opened, counted from 0, to play on from."""
-        cut = self.rounds()[index].start
+        """The history up to the opening of a round, counted from 0, to play on from."""
+        cut = self.rounds()[index].start + 1
         fallbacks = {step: why for step, why in self.fallbacks.items() if step < cut}
         return Record(self.game, self.config, self.policy_names, self.events[:cut], fallbacks)

@@ -1,8 +1,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
+
 from engine.errors import BadInput
 from engine.game import Game
+from replays.models.episodes import Seat
 from replays.models.policies import PolicyVersion
 
 
@@ -21,6 +24,15 @@ class Entrant:
     @classmethod
     def of_version(cls, version: PolicyVersion) -> "Entrant":
         return cls(str(version), version=version)
+
+
+def entrant_again(game: Game, seat: Seat, owner: User | None) -> Entrant | None:
+    """Who played this seat, if that is known and `owner` may field it."""
+    if seat.version:
+        allowed = owner and seat.version.policy.owner_id in (None, owner.pk)
+        return Entrant.of_version(seat.version) if allowed else None
+    claimed = seat.bot or seat.name.rpartition("→")[2]
+    return Entrant.of_bot(claimed) if claimed in game.bots else None
 
 
 def table_filled(game: Game, entrants: Iterable[Entrant]) -> list[Entrant]:

@@ -17,8 +17,6 @@ from replays.stage.reel import Reel
 T = TypeVar("T")
 
 MAX_BYTES = 128 * 2**20
-# What a reel holds before it has drawn anything: its table, events and analysis.
-BYTES_PER_STEP = 2000
 
 
 @dataclass
@@ -28,7 +26,7 @@ class Slot:
 
 
 _slots: LRUCache[tuple[str, int | None], Slot] = LRUCache(
-    MAX_BYTES, getsizeof=lambda slot: slot.reel.size + BYTES_PER_STEP * (len(slot.reel) + 10)
+    MAX_BYTES, getsizeof=lambda slot: slot.reel.size
 )
 _slots_lock = Lock()
 

@@ -67,6 +67,13 @@ def _refuse(message: str) -> NoReturn:
     raise BadInput(message)
 
 
+def whole_number(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise ArgumentTypeError(f"must be a whole number, not {text!r}") from None
+
+
 def amount(text: str) -> float:
     """An argument in seconds or dollars."""
     try:
@@ -85,7 +92,9 @@ def names(text: str) -> list[str]:
 
 def add_episode_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", choices=GAMES)
-    parser.add_argument("--rounds", "--turns", type=int, metavar="N", help="the episode's length")
+    parser.add_argument(
+        "--rounds", "--turns", type=whole_number, metavar="N", help="the episode's length"
+    )
     for dial in DIALS.values():
         parser.add_argument(f"--{dial.name}", type=float, metavar="X", help=dial.help)
     parser.add_argument(

@@ -1,3 +1,4 @@
+from collections.abc import Hashable
 from typing import Self
 
 from django.conf import settings
@@ -122,6 +123,11 @@ class Episode(models.Model):
     @property
     def is_live(self) -> bool:
         return self.status in UNFINISHED
+
+    @property
+    def edition(self) -> Hashable:
+        """Changes whenever something that its pages show does. Put it in cache keys."""
+        return self.slug, self.steps, self.status, self.title, self.visibility
 
     @property
     def policy_names(self) -> list[str]:

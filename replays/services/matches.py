@@ -72,6 +72,6 @@ def position_of(episode: Episode, round_index: int) -> Record:
 
 
 def _name_after(seat: Seat, entrant: Entrant) -> str:
-    if (entrant.bot, entrant.version) == (seat.bot, seat.version) or entrant.bot == seat.name:
-        return seat.name
-    return f"{seat.name}→{entrant.name}"
+    playing = seat.name.rpartition("→")[2]
+    unchanged = entrant.version == seat.version if entrant.version else entrant.bot == playing
+    return seat.name if unchanged else f"{seat.name}→{entrant.name}"

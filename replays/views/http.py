@@ -53,11 +53,6 @@ async def episode_or_404(request: HttpRequest, slug: str) -> Episode:
     raise Http404
 
 
-def edition(episode: Episode) -> Hashable:
-    """Changes whenever something that an episode's pages show does. Put it in cache keys."""
-    return episode.slug, episode.steps, episode.status, episode.title, episode.visibility
-
-
 async def cached_response(
     request: HttpRequest,
     key: Hashable,

@@ -5,19 +5,29 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from engine.errors import BadInput
 from engine.match import Cause
 from engine.registry import GAMES
 from engine.table import aliases_for
 from replays.links import link
 from replays.live.play import Referee, hold_deadline
-from replays.management.base import SiteCommand, add_episode_arguments, amount, config_from, names
+from replays.management.base import (
+    SiteCommand,
+    add_episode_arguments,
+    amount,
+    config_from,
+    names,
+    whole_number,
+)
 from replays.management.terminal import print_table, printable, progress_bar
 from replays.models.episodes import Episode, Status, Visibility
 from replays.selectors.episodes import episode_replay
+from replays.selectors.spending import cost_estimate
 from replays.services.matches import READING_PACE, match_start
 from replays.services.people import site_owner
-from replays.services.seating import entrant_named
+from replays.services.seating import entrants_named
 
 
 class Command(SiteCommand):
@@ -25,7 +35,7 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_episode_arguments(parser)
-        parser.add_argument("--seed", type=int, metavar="N", help="default: random")
+        parser.add_argument("--seed", type=whole_number, metavar="N", help="default: random")
         parser.add_argument(
             "--seats",
             type=names,
@@ -44,30 +54,35 @@ class Command(SiteCommand):
         )
 
     def handle(self, **options: Any) -> None:
-        out, live, pace = options["out"], options["live"], options["pace"]
-        game, owner = GAMES[options["game"]], site_owner()
-        config = config_from(options, options["seed"])
-        if out not in (None, "-") and (
-            Path(out).is_dir() or not os.access(Path(out).parent, os.W_OK)
-        ):
+        out = options["out"]
+        if out not in (None, "-") and not _can_write(Path(out)):
             raise BadInput(f"--out: can't write a file at {out}")
-        entrants = [entrant_named(game, name, owner=owner, files=True) for name in options["seats"]]
+        episode = self.create(options)
+        if options["live"]:
+            self.stdout.write(link(episode.get_absolute_url()))
+        else:
+            asyncio.run(_play(episode))
+            self.report(Episode.objects.get(id=episode.id), out)
+
+    @transaction.atomic  # a refusal leaves no new policy behind
+    def create(self, options: dict[str, Any]) -> Episode:
+        game, owner, live = GAMES[options["game"]], site_owner(), options["live"]
+        config = config_from(options, options["seed"])
+        entrants = entrants_named(game, options["seats"], owner=owner, files=True)
+        limits = {"clock_limit": options["clock"], "budget_usd": options["budget"]}
         episode = match_start(
             game=game,
             config=config,
             entrants=entrants,
             owner=owner,
             visibility=Visibility.PUBLIC if live or options["public"] else Visibility.UNLISTED,
-            pace=(READING_PACE if live else 0) if pace is None else pace,
-            clock_limit=options["clock"],
-            budget_usd=options["budget"],
+            pace=(READING_PACE if live else 0) if options["pace"] is None else options["pace"],
             held_until=None if live else hold_deadline(),
+            **limits,
         )
-        if live:
-            self.stdout.write(link(episode.get_absolute_url()))
-        else:
-            asyncio.run(_play(episode))
-            self.report(Episode.objects.get(id=episode.id), out)
+        if estimate := cost_estimate(game=game, rounds=config.rounds, tables=[entrants], **limits):
+            self.stderr.write("\n".join([str(estimate), *estimate.warnings]), str)
+        return episode
 
     def report(self, episode: Episode, out: str | None) -> None:
         if episode.status == Status.FINISHED:
@@ -82,6 +97,10 @@ class Command(SiteCommand):
             raise BadInput(episode.cause_text)
         if episode.notice:
             self.stderr.write(printable(episode.notice))
+
+
+def _can_write(path: Path) -> bool:
+    return not path.is_dir() and os.access(path if path.exists() else path.parent, os.W_OK)
 
 
 async def _play(episode: Episode) -> None:
