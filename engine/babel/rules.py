@@ -22,6 +22,7 @@ from engine.table import Config, Table
 from engine.text import clip
 
 GLYPHS = "⋈⌘⌗⌯♆♃♄♅⧩☌☊☋☿☤⚕⚚⚓⚔⚖⚗⚘⚜⚒☂☘♯♭♮♩♪♫⚑⚐☄☇☙"
+STEPS_PER_ROUND = 5
 MATCHINGS = (((0, 1), (2, 3)), ((0, 2), (1, 3)), ((0, 3), (1, 2)))
 
 
@@ -32,7 +33,11 @@ def pairing(index: int) -> list[tuple[int, int]]:
 
 def speak_step(index: int, seat: int) -> int:
     """Where the log holds the message that a seat sends or gets in a round."""
-    return 5 * index + (2 if seat in MATCHINGS[index % 3][0] else 4)
+    return STEPS_PER_ROUND * index + (2 if seat in MATCHINGS[index % 3][0] else 4)
+
+
+def round_of(step: int) -> int:
+    return (step - 1) // STEPS_PER_ROUND
 
 
 def check_message(glyphs: str, alphabet: str) -> None:
