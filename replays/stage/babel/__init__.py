@@ -1,0 +1,6 @@
+from replays.stage.babel.seat import BabelSeatStage
+from replays.stage.babel.spectator import BabelStage
+from replays.stage.panels import Staging
+
+STYLES = ("css/babel.css", "css/babel-tabs.css")
+STAGING = Staging(BabelStage, BabelSeatStage, STYLES, steps_per_round=5)
