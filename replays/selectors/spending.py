@@ -24,6 +24,7 @@ from replays.models.policies import PolicyVersion
 class Estimate:
     calls: int
     usd: float
+    margin: float  # what must be free beyond `usd`, to reserve the last call
     seconds: float  # of one episode's clock
     warnings: Sequence[str]
 
@@ -105,7 +106,8 @@ def cost_estimate(
             f"The clock of {clock_limit:,.0f} seconds is likely to cut the match short: "
             f"it needs about {seconds:,.0f}."
         )
-    return Estimate(repeats * len(sizes) * sum(map(len, paying)), usd, seconds, warnings)
+    calls = repeats * len(sizes) * sum(map(len, paying))
+    return Estimate(calls, usd, margin, seconds, warnings)
 
 
 def dollars(usd: float) -> str:
