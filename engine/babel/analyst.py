@@ -1,11 +1,10 @@
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import permutations
 from typing import cast
 
 from engine.analysis import FELL_BACK, Analyst, FindingKind, Measure, Tally, TallyTable
 from engine.babel.corpus import Answer, Corpus, Utterance
 from engine.babel.events import PairMove, Pick, Speak
-from engine.babel.measures import Success, success
+from engine.babel.measures import success
 from engine.babel.misses import explain, times
 from engine.babel.report import report
 from engine.babel.rules import BabelTable
@@ -123,13 +122,9 @@ class BabelAnalyst(Analyst[BabelTable]):
             )
             yield dict(zip(self.row_columns, cells, strict=True))
 
-    def pairings(self) -> dict[tuple[int, int], Success]:
-        """By speaker and listener, for tables of who does well with whom."""
+    def together(self, seat: int, other: int) -> float | None:
         corpus = self.corpus
-        return {
-            (a, b): success(corpus.exchanges(corpus.spoken[a] & corpus.heard[b]))
-            for a, b in permutations(range(self.table.seats), 2)
-        }
+        return success(corpus.exchanges(corpus.witnessed(seat) & corpus.witnessed(other))).share
 
     def tallies(self) -> Iterator[Tally]:
         corpus = self.corpus

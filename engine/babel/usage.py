@@ -16,8 +16,10 @@ class Usage:
         self.sent = [0] * TOKENS
         self.shown = [0] * len(FEATURE_WORDS)
         self._places = [[0] * TOKENS for _ in range(MAX_TOKENS)]
+        self._lengths = [0] * (MAX_TOKENS + 1)
 
     def add(self, bit: int, tokens: Sequence[int], target: int) -> None:
+        self._lengths[len(tokens)] |= bit
         for place, token in enumerate(tokens):
             self.sent[token] |= bit
             self._places[place][token] |= bit
@@ -47,6 +49,8 @@ class Usage:
 
     def fits_word_order(self, token: int, feature: int, among: int) -> bool:
         """Whether the token has stood in a place that varies just as this attribute does."""
+        if len(_groups(self._lengths, among)) > 1:
+            return False  # places shift, so they show nothing
         first = feature - feature % 4
         attribute = _groups(self.shown[first : first + 4], among)
         return any(
