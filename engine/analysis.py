@@ -143,5 +143,9 @@ class Analyst(ABC, Generic[T]):
         adds that seat's policy and model beside it.
         """
 
+    def together(self, seat: int, other: int) -> float | None:
+        """How well a seat did with another at the table. None: they never met."""
+        return self.table.scores()[seat]
+
     def tallies(self) -> Iterable[Tally]:
         return ()

@@ -17,6 +17,8 @@ from replays.stage.reel import Reel
 T = TypeVar("T")
 
 MAX_BYTES = 128 * 2**20
+# What a reel holds besides what it has drawn: its tables, events and analysis.
+BYTES_PER_STEP = 2500
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Slot:
 
 
 _slots: LRUCache[tuple[str, int | None], Slot] = LRUCache(
-    MAX_BYTES, getsizeof=lambda slot: slot.reel.size
+    MAX_BYTES, getsizeof=lambda slot: slot.reel.size + BYTES_PER_STEP * (len(slot.reel) + 10)
 )
 _slots_lock = Lock()
 

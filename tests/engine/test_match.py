@@ -74,7 +74,7 @@ async def test_seats_think_side_by_side(name, together):
 @every_game
 async def test_a_seat_with_no_move_falls_back_for_that_move_only(game):
     async def fail_once(view):
-        if view.round == 2 and view.alias == match.table.aliases[1]:
+        if view.round == 2 and view == match.table.decision_view(1):
             raise NoMove("no luck")
 
     match = match_of_thinkers(game, fail_once)
