@@ -95,22 +95,34 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
             sockets.remove(self)
             super().onClose(*how)
 
+    def onPing(self, payload: bytes) -> None:
+        if self._unsent_bytes() <= MAX_UNSENT_BYTES:
+            super().onPing(payload)
+
+    def handle_reply(self, message: dict[str, Any]) -> None:
+        if message["type"] == "websocket.close" and self.state == self.STATE_OPEN:
+            self.sendClose(message["code"], message["reason"] or None)  # Daphne omits the reason
+        else:
+            super().handle_reply(message)
+
     def send_now(self, frames: Frames) -> None:
         """Write straight to the kernel if nothing is waiting, and drop a reader far behind."""
         if self.state != self.STATE_OPEN:
             return
-        data, transport = _on_the_wire(frames), self.transport
-        unsent = len(transport.dataBuffer) - transport.offset + transport._tempDataLen
+        data, unsent = _on_the_wire(frames), self._unsent_bytes()
         if unsent > MAX_UNSENT_BYTES:
             self.dropConnection(abort=True)
             return
-        if not unsent:
-            try:
-                data = data[transport.socket.send(data) :]
-            except OSError:  # full or broken: Twisted deals with both
-                pass
-        if data:
-            transport.write(data)
+        try:
+            sent = 0 if unsent else self.transport.socket.send(data)
+        except OSError:  # full or broken: Twisted deals with both
+            sent = 0
+        if sent < len(data):
+            self.transport.write(data[sent:])
+
+    def _unsent_bytes(self) -> int:
+        transport = self.transport
+        return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
 
 
 @lru_cache(maxsize=8)

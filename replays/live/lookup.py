@@ -9,6 +9,7 @@ from replays.selectors.episodes import episode_visible
 
 # Every change is announced, and forgotten at once. The second bounds a lost announcement.
 _open_to_all: SharedCache[Episode | None] = SharedCache(TTLCache(maxsize=2000, ttl=1.0))
+_changes = 0
 
 
 async def episode_find(slug: str, visitor: Visitor) -> Episode | None:
@@ -21,4 +22,11 @@ async def episode_find(slug: str, visitor: Visitor) -> Episode | None:
 
 
 def episode_forget(slug: str) -> None:
+    global _changes
+    _changes += 1
     _open_to_all.forget(slug)
+
+
+def changes_seen() -> int:
+    """Grows with each change to any episode that this process learns of. For cache keys."""
+    return _changes
