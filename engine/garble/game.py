@@ -39,7 +39,7 @@ GARBLE = Game(
         "raider": _bot("Takes the best reading that it can get of any ticket.", raider),
     },
     default_bot="quoter",
-    house_bots=("shield", "shield-adaptive", "raider", "shield-adaptive", "shield"),
+    house_bots=("shield-adaptive", "shield", "shield-terse", "raider", "shield"),
     clock_interrupts=False,
     prompting=PROMPTING,
     analyst=GarbleAnalyst,

@@ -234,7 +234,7 @@ class Reply(BaseModel):
     text: Text
     channel: Text = "radio"
     confirm: ConfirmReply | None = None
-    notes: Text = ""
+    notes: Text | None = None
 
 
 def read_reply(view: GarbleView, text: str) -> Decision:
@@ -245,7 +245,8 @@ def read_reply(view: GarbleView, text: str) -> Decision:
     if confirm := reply.confirm:
         commodity = COMMODITIES.index(confirm.commodity)
         claim = Claim(confirm.ticket, confirm.side, confirm.qty, commodity, confirm.price)
-    return Decision(reply.text, claim, reply.notes, lines.get(reply.channel.upper(), RADIO))
+    channel = lines.get(reply.channel.upper(), RADIO)
+    return Decision(reply.text, claim, reply.notes or "", channel)
 
 
 PROMPTING = Prompting(question, read_reply, "garble-starter", STARTER_PROMPT, waits_per_round=1)

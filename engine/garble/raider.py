@@ -3,36 +3,46 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 from statistics import mode
+from typing import NamedTuple
 
+from engine.garble.bots import ASK_MARGIN, BID_MARGIN, LOT
 from engine.garble.events import Deal
 from engine.garble.shield import covered_offer, position
 from engine.garble.view import Claim, Decision, GarbleView, Heard
-from engine.garble.words import FIELDS, NEIGHBOURS, VALUES, Reading, Side, near_values
+from engine.garble.words import COMMODITIES, FIELDS, VALUES, Reading, Side, near_values, scan
 from engine.garble.world import OPENING_CASH, OPENING_UNITS
 
 # A price heard this far from the market has probably been garbled once already.
 ODD_PRICE = 6
 
 
+class Option(NamedTuple):
+    gain: int
+    claim: Claim
+    heard: Heard
+
+
 def raider(view: GarbleView, luck: int) -> Decision:
+    def expected_gain(option: Option) -> float:
+        heard = option.heard
+        return option.gain * (1 if heard.reading else 1 - view.history[heard.turn].interference)
+
     text, offer_plan = covered_offer(view, repeat=True)
     tape = view.tape()
     options = [option for heard in view.tickets for option in _options(view, heard, tape)]
     if not options:
         return Decision(text, notes=f"{position(view)} No ticket would pay. {offer_plan}")
-    gain, claim, heard = max(options, key=lambda option: option[0])
-    plan = _explain(view, heard, claim, gain)
-    return Decision(text, claim, f"{position(view)} {plan} {offer_plan}")
+    best = max(options, key=expected_gain)
+    return Decision(text, best.claim, f"{position(view)} {_explain(view, best)} {offer_plan}")
 
 
-def _options(
-    view: GarbleView, heard: Heard, tape: Sequence[Deal]
-) -> Iterator[tuple[int, Claim, Heard]]:
-    """Each reading that should raise the portfolio, and by how much. The plainest comes first."""
-    if not heard.reading:
+def _options(view: GarbleView, heard: Heard, tape: Sequence[Deal]) -> Iterator[Option]:
+    """Each reading that should raise the portfolio. The plainest comes first."""
+    reading = heard.reading or _pieced_together(view, heard)
+    if not reading:
         return
-    side = heard.reading.terms.side
-    quantities, commodities, prices = _believed_admissible(view, heard, heard.reading)
+    side = reading.terms.side
+    quantities, commodities, prices = _believed_admissible(view, heard, reading)
     for commodity in commodities:
         if side is Side.SELL:
             stock, cash, sign = _likely_stock(heard.sender, commodity, tape), view.cash, 1
@@ -41,42 +51,47 @@ def _options(
         for qty, price in product(quantities, prices):
             fill = min(qty, stock, cash // price if price else qty)
             if (gain := view.gain(sign * fill, commodity, price)) > 0:
-                yield gain, Claim(heard.ticket, side, qty, commodity, price), heard
+                yield Option(gain, Claim(heard.ticket, side, qty, commodity, price), heard)
 
 
 def _believed_admissible(view: GarbleView, heard: Heard, reading: Reading) -> list[tuple[int, ...]]:
-    quantities, commodities, prices = map(near_values, _probably_said(view, heard, reading))
+    terms = reading.terms
     if _sounds_shielded(heard):
-        return [quantities[:1], commodities[:1], prices[:1]]
-    if abs(prices[0] - view.prices[commodities[0]]) >= ODD_PRICE:
-        prices = prices[:1]
-    if reading.terms.side is Side.SELL:
-        commodities = commodities[:1]  # the seller is unlikely to hold the other one
+        return [(value,) for value in terms.fields]
+    quantities, commodities, prices = map(near_values, reading.words)
+    if abs(terms.price - view.prices[terms.commodity]) >= ODD_PRICE:
+        prices = (terms.price,)
+    if terms.side is Side.SELL:
+        commodities = (terms.commodity,)  # the seller is unlikely to hold the other one
     return [quantities, commodities, prices]
 
 
-def _probably_said(view: GarbleView, heard: Heard, reading: Reading) -> list[str]:
-    """A quantity or commodity one slip away from what this sender usually says was likely that."""
-    offers = [
-        seen.reading.words
-        for past in reversed(view.history)
+def _pieced_together(view: GarbleView, heard: Heard) -> Reading | None:
+    """A guess at an offer that lost words: the sender's last side and goods, on usual terms."""
+    if _sounds_shielded(heard):
+        return None
+    texts = [
+        seen.words
+        for past in reversed(view.history[: heard.turn + 1])
         for seen in past.seen
-        if isinstance(seen, Heard)
-        and seen.sender == heard.sender
-        and seen.reading
-        and seen.reading.terms.side is reading.terms.side
+        if isinstance(seen, Heard) and seen.sender == heard.sender
     ]
-    words = list(reading.words)
-    for field in (0, 1):
-        usual = mode(offer[field] for offer in offers)
-        if words[field] in NEIGHBOURS.get(usual, ()):
-            words[field] = usual
-    return words
+    side = next((word for words in texts for word in words if word in ("SELL", "BUY")), None)
+    other_side = "BUY" if side == "SELL" else "SELL"
+    names = [w for words in texts if other_side not in words for w in words if w in COMMODITIES]
+    if not side or not names:
+        return None
+    name = mode(names)
+    price = view.history[heard.turn].prices[VALUES[name]]
+    price += ASK_MARGIN if side == "SELL" else BID_MARGIN
+    return scan((side, str(LOT), name, "AT", str(price)))
 
 
 def _sounds_shielded(heard: Heard) -> bool:
     """A seat that repeats one field has probably repeated them all, whatever got through."""
-    return sum(word in VALUES for word in heard.words) > len(FIELDS)
+    values = [word for word in heard.words if word in VALUES]
+    names = [word for word in values if word in COMMODITIES]
+    return len(values) > len(FIELDS) or len(names) > 1
 
 
 def _cash(seat: int, tape: Sequence[Deal]) -> int:
@@ -91,15 +106,14 @@ def _likely_stock(seat: int, commodity: int, tape: Sequence[Deal]) -> int:
     return max(0, OPENING_UNITS - sold)
 
 
-def _explain(view: GarbleView, heard: Heard, claim: Claim, gain: int) -> str:
-    assert heard.reading
+def _explain(view: GarbleView, option: Option) -> str:
+    gain, claim, heard = option
     ticket = f"{view.aliases[heard.sender]}'s ticket {claim.ticket}"
-    verb = "buy" if claim.side is Side.SELL else "sell"
-    if _sounds_shielded(heard):
-        choice = "It sounds shielded, so I stick to what was probably said"
+    if not heard.reading:
+        why = f"{ticket} broke up, but I can guess it and bend it"
+    elif _sounds_shielded(heard):
+        why = f"{ticket} sounds shielded, so I take it as heard"
     else:
-        choice = "Nothing was repeated, so I take the best reading"
-    return (
-        f"I heard {ticket} as {heard.reading.terms.phrase}. {choice}: "
-        f"I {verb} {claim.goods}, for about +{gain}."
-    )
+        why = f"{ticket} came as {heard.reading.terms.phrase} with no repeats, so I pick a reading"
+    verb = "buy" if claim.side is Side.SELL else "sell"
+    return f"{why}: I {verb} {claim.goods}, for about +{gain}."
