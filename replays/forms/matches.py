@@ -37,7 +37,7 @@ class MatchForm(forms.Form):
 
     def __init__(self, data: Any = None, *, game: Game, visitor: Visitor, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
-        self.game = game
+        self.rules = game
         self.owner = visitor if isinstance(visitor, User) else None
         self.seat_names = [f"seat{index}" for index in range(game.seats)]
         choices = seat_choices(game, visitor)
@@ -71,7 +71,7 @@ class MatchForm(forms.Form):
         """For a valid form."""
         limits = self.episode_fields()
         return cost_estimate(
-            game=self.game,
+            game=self.rules,
             rounds=self.rounds(),
             tables=[self.entrants()],
             first_round=self.first_round,
@@ -136,17 +136,17 @@ class StartForm(MatchForm):
         self.fields["seed"].help_text = "Empty for a random one"
 
     def setting_fields(self) -> list[forms.BoundField]:
-        dials = [dial.name for dial in self.game.dials]
+        dials = [dial.name for dial in self.rules.dials]
         return [self[name] for name in ("rounds", *dials, "pace", "seed")]
 
     def rounds(self) -> int:
         return int(self.value("rounds"))
 
     def start(self) -> Episode:
-        dials = {dial.name: self.value(dial.name) for dial in self.game.dials}
-        config = self.game.configure(self.value("seed"), self.rounds(), **dials)
+        dials = {dial.name: self.value(dial.name) for dial in self.rules.dials}
+        config = self.rules.configure(self.value("seed"), self.rounds(), **dials)
         return match_start(
-            game=self.game, config=config, entrants=self.entrants(), **self.episode_fields()
+            game=self.rules, config=config, entrants=self.entrants(), **self.episode_fields()
         )
 
 
@@ -169,11 +169,11 @@ class BranchForm(MatchForm):
     def _offer_again(self, seat: Seat, alias: str) -> None:
         field = self.fields[self.seat_names[seat.index]]
         field.label = alias
-        if again := entrant_again(self.game, seat, self.owner):
+        if again := entrant_again(self.rules, seat, self.owner):
             field.initial = again.version.seat_name if again.version else again.bot
             help_text = "Was <bdi>{}</bdi>."
         else:
-            field.initial = self.game.default_bot
+            field.initial = self.rules.default_bot
             help_text = "Was <bdi>{}</bdi>, whose prompt is unknown, so {} stands in."
         field.help_text = format_html(help_text, seat.name, field.initial)
 

@@ -16,7 +16,7 @@ from replays.selectors.episodes import episode_record
 from replays.selectors.spending import models_check
 from replays.services.episodes import episode_create
 
-READING_PACE = 2.0
+READING_PACE = 2
 MAX_PACE = 60.0
 
 
