@@ -25,18 +25,20 @@ def sentence(
     times = {1: "once", 2: "twice"}.get(len(steps), f"{len(steps)} times")
     first = table.events[steps[0]]
     if code == SELLS_UNHELD.code:
-        hint = f" Its contract pays for {demand}, so it may have meant BUY." * (about == demand)
-        return f"{alias} offered to SELL {about} {times} while holding none.{hint}"
+        hint = f"; its contract pays for {demand}, so it may have meant BUY" * (about == demand)
+        return f"{alias} offered to SELL {about} {times} while holding none{hint}."
     if code == BUYS_SURPLUS.code:
-        return f"{alias} offered to BUY {surplus}, its own surplus, {times}. It needs {demand}."
+        return (
+            f"{alias} offered to BUY {surplus}, its own surplus, {times}, when it needs {demand}."
+        )
     if code == DOOMED.code:
         confirms = counted(len(steps), "confirm")
         return f"{alias} made {confirms} that it could have known would be void: {about}."
     if isinstance(first, Deal):
         said = table.tickets[first.ticket].terms
         return (
-            f"{alias} was raided {times} on a field that it had said only once. "
-            f"In turn {first.turn + 1} it said {said.phrase}, and the deal was "
+            f"{alias} was raided {times} on a field that it had said only once: "
+            f"in turn {first.turn + 1} it said {said.phrase}, and the deal was "
             f"{first.settled_goods}."
         )
     assert isinstance(first, Say)
