@@ -1,5 +1,7 @@
 """Who is calling. Once one of these has run, `request.user` is that person, as on the site."""
 
+from typing import cast
+
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja.security import HttpBearer
@@ -23,3 +25,8 @@ def _without_token(request: HttpRequest) -> bool:
 
 WRITER = Token()
 READER = [WRITER, _without_token]
+
+
+def caller(request: HttpRequest) -> User:
+    """Whose token it was, in a view that takes `auth=WRITER`."""
+    return cast(User, request.user)

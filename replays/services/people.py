@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.urls import reverse
@@ -17,8 +18,7 @@ TOKEN_PREFIX = "babelsite_"
 
 def site_owner() -> User:
     """The account that commands act for. It is made on first use."""
-    defaults = {"is_staff": True, "is_superuser": True}
-    return User.objects.get_or_create(username=OWNER_NAME, defaults=defaults)[0]
+    return _account(OWNER_NAME)
 
 
 def person_invite(*, name: str, staff: bool) -> User:
@@ -28,7 +28,7 @@ def person_invite(*, name: str, staff: bool) -> User:
         User._meta.get_field("username").clean(name, None)
     except ValidationError:
         raise BadInput("name must be 1 to 150 letters, digits or @ . + - _") from None
-    user = site_owner() if name == OWNER_NAME else User.objects.get_or_create(username=name)[0]
+    user = _account(name)
     if not user.is_active:
         raise BadInput(f"{name}'s account is switched off; staff can switch it on in the admin")
     if staff:
@@ -52,3 +52,9 @@ def token_create(*, owner: User, name: str) -> str:
 def token_revoke(*, owner: User, token_id: int) -> bool:
     """Whether `owner` had such a token."""
     return bool(ApiToken.objects.filter(owner=owner, id=token_id).delete()[0])
+
+
+def _account(name: str) -> User:
+    staff = name == OWNER_NAME
+    defaults = {"password": make_password(None), "is_staff": staff, "is_superuser": staff}
+    return User.objects.get_or_create(username=name, defaults=defaults)[0]
