@@ -37,7 +37,7 @@ class Camera:
             else staging.seat(self.table.aliases, lens)
         )
         self.beat = Beat("")
-        self.found: set[int] = set()  # the steps of the findings
+        self.found: set[int] = set()  # the findings' key moments
         self._lens = lens
         self._outline = outline
         self._policies = record.policy_names if lens is None else [""] * game.seats

@@ -10,6 +10,7 @@ from replays.stage.outline import Outline
 from replays.stage.panels import Panel, SpectatorStage
 
 LINKS_SHOWN = 10
+KEY_STEPS = 3  # of each finding; a habit repeated every round would drown the other key moments
 
 
 class FindingCard(NamedTuple):
@@ -39,7 +40,7 @@ class Findings:
             text = mark_safe(stage.marked(finding.text, finding.seat))
             card = FindingCard(label, finding.seat, text, outline.round_word, shown, more)
             self.panels[f"{name}-{twins[name]}"] = Panel("stage/finding.html", card)
-            self.steps.update(finding.steps)
+            self.steps.update(finding.steps[:KEY_STEPS])
         if not self.steps:
             self.panels["findings/none"] = Panel("stage/no_findings.html", None)
         else:

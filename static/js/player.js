@@ -30,7 +30,6 @@ const slots = new Map(all("[data-panel]").map((slot) => [slot.dataset.panel, slo
 const frames = [];
 /** @type {Map<string, {index: number, html: string}[]>} Each panel's versions, in order. */
 const versions = new Map();
-const shown = new Map();
 const keyMoments = new Set();
 let cursor = -1;
 let timer;
@@ -68,11 +67,12 @@ async function fetchSteps() {
   for (let delay = 500; ; delay = Math.min(2 * delay, 8000)) {
     try {
       const response = await fetch(player.dataset.steps);
-      if (response.ok) return await response.json();
+      const steps = await response.json();
+      // A copy from the server's cache can be a moment older than the page.
+      if (steps.length > Number(player.dataset.step)) return steps;
     } catch {
-      // The notice below covers a dropped connection as it does an error.
+      say("[data-trouble]", "The other steps didn’t load. Trying again…");
     }
-    say("[data-trouble]", "The other steps didn’t load. Trying again…");
     await new Promise((resolve) => setTimeout(resolve, delay));
   }
 }
@@ -104,7 +104,7 @@ const destinations = {
 
 /** The viewer's own move: it pauses, unless it is a jump to the newest step of a live match. */
 function seek(index, follow = false) {
-  if (index < 0) return;
+  if (!frames[index]) return;
   setMotion(follow && is("live") ? "following" : null);
   goTo(index);
 }
@@ -118,8 +118,9 @@ function goTo(index) {
   clipTranscript(from);
   reveal(lines, from);
   reveal(marks, from);
-  paintPanels();
+  const changed = paintPanels(from);
   paintControls();
+  showNewWords(changed);
   updateAddressSoon();
   player.dispatchEvent(new Event("seek"));
 }
@@ -134,6 +135,7 @@ function setMotion(motion) {
 
 function togglePlay() {
   if (is("playing") || is("following")) return seek(cursor);
+  if (cursor < 0) return;
   setMotion("playing");
   playOn(cursor === lastIndex() && !is("live") ? 0 : destinations.next());
 }
@@ -151,17 +153,26 @@ function readingTime() {
 
 // Painting
 
-function paintPanels() {
-  for (const [name, history] of versions) {
-    const html = history.findLast((version) => version.index <= cursor)?.html ?? "";
-    if (shown.get(name) === html) continue;
-    const slot = slots.get(name) ?? addSlot(name);
-    // What the first response drew is left alone, with any selection or choice made in it.
-    if (slot && (is("ready") || cursor !== indexOf(Number(player.dataset.step)) || !drawnByServer)) {
-      slot.innerHTML = html;
-    }
-    shown.set(name, html);
-  }
+const htmlAt = (name, index) => versions.get(name).findLast((it) => it.index <= index)?.html ?? "";
+
+/** Returns the slots that it changed. The rest keep any selection or choice made in them. */
+function paintPanels(from) {
+  return [...versions.keys()].flatMap((name) => {
+    const html = htmlAt(name, cursor);
+    const slot = html !== htmlAt(name, from) && (slots.get(name) ?? addSlot(name));
+    if (!slot) return [];
+    slot.innerHTML = html;
+    return [slot];
+  });
+}
+
+/** Scrolls long notes to their first new word. */
+function showNewWords(changed) {
+  const tops = changed.flatMap((slot) => {
+    const box = slot.closest(".jottings");
+    return box ? [[box, (slot.querySelector("ins")?.offsetTop ?? 0) - box.clientHeight / 2]] : [];
+  });
+  for (const [box, top] of tops) box.scrollTop = top;
 }
 
 /** Makes room for a panel named "group/key", in order of name. */
@@ -367,6 +378,7 @@ function onFrame(event) {
 function catchUp() {
   const ended = frames.at(-1)?.end;
   const follows = is("following") || cursor < 0;
+  become("ended", Boolean(ended));
   if (ended) become("live", false);
   if (ended && is("following")) setMotion(null);
   if (follows) goTo(lastIndex());
@@ -380,19 +392,21 @@ function linkedIndex() {
   const query = new URLSearchParams(location.search);
   const [step, round] = ["step", "round"].map((name) => parseInt(query.get(name)));
   if (!isNaN(step)) return indexOf(step);
-  if (isNaN(round)) return indexOf(Number(player.dataset.step));
+  if (isNaN(round)) return cursor;
   return Math.max(frames.findLastIndex((it) => it.round <= Math.max(round, 1) && !it.end), 0);
 }
 
 const inline = document.getElementById("steps");
-const drawnByServer = !inline && Number(player.dataset.step) >= 0;
 const steps = inline ? JSON.parse(inline.textContent) : await fetchSteps();
 say("[data-trouble]", "");
 lines?.replaceChildren();
 lines?.setAttribute("data-whole", "");
 marks?.replaceChildren();
 receive(steps);
-goTo(inline ? linkedIndex() : indexOf(Number(player.dataset.step)));
+cursor = frames.findLastIndex((frame) => frame.seq <= Number(player.dataset.step));
+reveal(lines, -1);
+reveal(marks, -1);
+goTo(inline ? linkedIndex() : cursor);
 
 document.addEventListener("keydown", onKey);
 document.addEventListener("keyup", (event) => event.key === "Tab" && (tabbedTo = event.target));

@@ -1,0 +1,107 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from engine.registry import GAMES
+from tests.browser.conftest import step_of, watch
+from tests.browser.test_player import LINES, SCREEN
+from tests.fake_claude import FakeClaude
+
+
+def start(site, game="babel", *, rounds, pace, seats=None):
+    seats = ",".join(seats or GAMES[game].house_bots)
+    slug = site.play(game, "--live", "--rounds", rounds, "--pace", pace, "--seats", seats)
+    return f"{site.url}/e/{slug}/"
+
+
+def wait_for_step(page, step, attribute="step"):
+    page.wait_for_function(
+        "([name, step]) => document.querySelector('#player').dataset[name] >= step",
+        arg=[attribute, step],
+    )
+
+
+def assert_same_as_the_replay(page, other):
+    expect(page.locator(".results")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("Live", exact=True)).to_be_hidden()
+    expect(page).to_have_url(re.compile(rf"\?step={step_of(page)}$"))
+    watch(other, page.url)
+    assert page.evaluate(SCREEN) == other.evaluate(SCREEN)
+    assert page.locator(LINES).all_inner_texts() == other.locator(LINES).all_inner_texts()
+    assert page.locator(LINES).count() == step_of(page) + 1
+
+
+def test_rewinding_keeps_the_feed_and_back_to_live_catches_up(
+    site, page, open_page, check_accessible
+):
+    url = start(site.serve(), rounds=60, pace=0.5)
+    watch(page, url)
+    wait_for_step(page, 5)
+    expect(page.get_by_text("1 watching")).to_be_visible()
+    assert page.url == url
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowDown")
+    newest = int(page.get_attribute("#player", "data-last"))
+    wait_for_step(page, newest + 3, "last")
+    assert step_of(page) == 5
+    expect(page).to_have_url(url + "?step=5")
+
+    other = watch(open_page(), page.url)
+    expect(page.get_by_text("2 watching")).to_be_visible()
+    assert other.evaluate(SCREEN) == page.evaluate(SCREEN)
+    check_accessible(other)
+
+    page.get_by_role("link", name=re.compile(r"Back to live \d+ steps behind")).click()
+    wait_for_step(page, step_of(page) + 2)
+    expect(page).to_have_url(url)
+    expect(page.get_by_text("Back to live")).to_be_hidden()
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_restart_in_mid_match_leaves_no_gap_and_the_page_becomes_the_replay(
+    site, open_page, game
+):
+    page = open_page(tolerate=["WebSocket connection"])
+    watch(page, start(site.serve(), game, rounds=8, pace=0.2))
+    wait_for_step(page, 3)
+    site.stop(kill=True)
+    expect(page.get_by_text("Connection lost")).to_be_visible()
+    site.serve()
+    expect(page.get_by_text("Connection lost")).to_be_hidden()
+    assert_same_as_the_replay(page, open_page())
+
+
+def test_a_queued_match_says_so_and_comes_alive(site, page, open_page):
+    change = "from replays.models import Episode; Episode.objects.unfinished().update({})"
+    url = start(site, rounds=2, pace=0.1)
+    site.run("shell", "-c", change.format("held_until='2999-01-01T00:00Z'"))
+    site.serve()
+    watch(page, url)
+    expect(page.locator(".sentence")).to_contain_text("waiting for its turn")
+    page.keyboard.press("Space")
+    page.keyboard.press("ArrowRight")
+    site.run("shell", "-c", change.format("held_until=None"))
+    assert_same_as_the_replay(page, open_page())
+
+
+def test_the_page_says_who_is_thinking(site, page, tmp_path):
+    prompt = tmp_path / "prompt.txt"
+    prompt.write_text("Play well.")
+    with FakeClaude(latency=1.0) as claude:
+        site.env |= claude.environment
+        watch(page, start(site.serve(), rounds=30, pace=0, seats=[str(prompt)]))
+        expect(page.locator(".seat.s0").get_by_text("thinking…")).to_be_visible()
+        expect(page.locator(".seat.s1").get_by_text("thinking…")).to_be_hidden()
+        page.close()
+        site.stop()
+
+
+def test_a_match_that_is_made_private_says_so_and_stops(site, page):
+    watch(page, start(site.serve(), rounds=60, pace=1))
+    expect(page.get_by_text("1 watching")).to_be_visible()
+    hide = "from replays.models import Episode; Episode.objects.update(visibility='private')"
+    site.run("shell", "-c", hide)
+    expect(page.get_by_text("deleted or made private")).to_be_visible()
+    expect(page.get_by_text("Connection lost")).to_be_hidden()
+    expect(page.get_by_text("Live", exact=True)).to_be_hidden()
