@@ -1,0 +1,143 @@
+"""Which episodes a selection holds, a page at a time, and how each policy did in them."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from django.db import connection
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models.expressions import RawSQL
+
+from engine.game import Game
+from engine.registry import GAMES
+from replays.models.episodes import UNFINISHED, Episode, Source, Status, Visitor
+from replays.models.library import WHOLE_TABLE, LibraryEntry
+from replays.words import Search
+
+PAGE_SIZE = 20
+COUNT_AHEAD = 1000
+
+OUTCOMES = {
+    "complete": Q(status=Status.FINISHED, cause=""),
+    "cut-short": Q(status=Status.FINISHED) & ~Q(cause=""),
+    "live": Q(status__in=UNFINISHED),
+    "failed": Q(status=Status.FAILED),
+}
+ORDERS: dict[str, list[Any]] = {
+    "newest": ["-id"],
+    "oldest": ["id"],
+    "highest": [F("entries__score").desc(nulls_last=True), "-id"],
+    "lowest": [F("entries__score").asc(nulls_last=True), "id"],
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """With a policy, the finding and the score are that policy's. Else the score is the highest."""
+
+    q: str = ""
+    game: str = ""
+    policy: str = WHOLE_TABLE
+    finding: str = ""
+    outcome: str = ""
+    source: str = ""
+    seed: int | None = None
+    since: date | None = None
+    until: date | None = None
+    min_score: float | None = None
+    max_score: float | None = None
+    sort: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    episodes: list[Episode]
+    number: int
+    total: int  # if there are more than were counted, those that were
+    is_counted: bool
+
+    @property
+    def has_next(self) -> bool:
+        return self.total > self.number * PAGE_SIZE
+
+
+@dataclass(frozen=True)
+class PolicyMean:
+    game: Game
+    name: str
+    claimed: bool
+    episodes: int
+    mean: float
+
+
+def library_episodes(*, visitor: Visitor, selection: Selection) -> QuerySet[Episode]:
+    """The public episodes and the visitor's own that a selection holds, in its order."""
+    it, order = selection, selection.sort or "newest"
+    conditions = _given(
+        game=it.game,
+        source=it.source,
+        seed=it.seed,
+        created_at__gte=it.since and datetime.combine(it.since, time.min, UTC),
+        created_at__lte=it.until and datetime.combine(it.until, time.max, UTC),
+    )
+    of_entry = _given(
+        entries__findings__contains=it.finding and f" {it.finding} ",
+        entries__score__gte=it.min_score,
+        entries__score__lte=it.max_score,
+    )
+    if of_entry or it.policy or order in ("highest", "lowest"):
+        conditions &= of_entry & Q(entries__policy=it.policy)
+    if it.outcome:
+        conditions &= OUTCOMES[it.outcome]
+    if it.q:
+        conditions &= Q(id__in=_holding(Search(it.q).words))
+    episodes = Episode.objects.visible_to(visitor, with_link=False)
+    return episodes.filter(conditions).order_by(*ORDERS[order])
+
+
+def library_page(episodes: QuerySet[Episode], number: int) -> Page:
+    """One pass finds the page and counts a bounded way beyond it."""
+    before = (number - 1) * PAGE_SIZE
+    ids = list(episodes.values_list("id", flat=True)[before : before + COUNT_AHEAD + 1])
+    shown = Episode.objects.prefetch_related("seats").in_bulk(ids[:PAGE_SIZE])
+    return Page(
+        [shown[pk] for pk in ids if pk in shown],
+        number,
+        total=before + min(len(ids), COUNT_AHEAD),
+        is_counted=len(ids) <= COUNT_AHEAD,
+    )
+
+
+def policy_means(episodes: QuerySet[Episode]) -> list[PolicyMean]:
+    """The mean over each policy's finished seats, the most played first. Claims stand apart."""
+    rows = (
+        LibraryEntry.objects.filter(episode__in=episodes.values("id"), score__isnull=False)
+        .exclude(policy=WHOLE_TABLE)
+        .annotate(claimed=Q(episode__source=Source.IMPORTED))
+        .values_list("episode__game", "policy", "claimed")
+        .annotate(played=Count("*"), mean=Sum(F("score") * F("seats")) / Sum("seats"))
+        .order_by("-played", "policy")
+    )
+    return [PolicyMean(GAMES[game], *rest) for game, *rest in rows]
+
+
+def episode_outcome(episode: Episode) -> str:
+    """Its key in `OUTCOMES`."""
+    if episode.status != Status.FINISHED:
+        return "live" if episode.is_live else "failed"
+    return "cut-short" if episode.cause else "complete"
+
+
+def _given(**lookups: object) -> Q:
+    return Q(**{lookup: value for lookup, value in lookups.items() if value not in (None, "")})
+
+
+def _holding(words: list[str]) -> RawSQL | list[int]:
+    """The ids of episodes with all these words. No word holds a quote, so none is an operator."""
+    if not words:
+        return []
+    if connection.vendor == "sqlite":
+        query = " ".join(f'"{word}"' for word in words) + "*"
+        return RawSQL("SELECT rowid FROM replays_search WHERE replays_search MATCH %s", [query])
+    query = " & ".join(f"'{word}'" for word in words) + ":*"
+    return RawSQL("SELECT episode_id FROM replays_searchtext WHERE lexemes @@ %s::tsquery", [query])
