@@ -6,7 +6,7 @@ import math
 import re
 import zlib
 from io import BytesIO
-from typing import Any, BinaryIO
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from engine.errors import BadReplay
@@ -31,7 +31,7 @@ SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 UNFINISHED_VALUE = re.compile(r"[\w.+-]{0,10}\s*")
 
 
-def read_bounded(file: BinaryIO) -> bytes:
+def read_bounded(file: IO[bytes]) -> bytes:
     """All of a file that may hold a replay, or enough of a larger one to refuse it."""
     return file.read(MAX_BUNDLE_BYTES + 1)
 

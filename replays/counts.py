@@ -51,15 +51,17 @@ def holds(packed: bytes, name: CountName) -> bool:
 
 
 def totals(packs: Iterable[bytes], names: Sequence[CountName]) -> dict[CountName, int]:
-    """The sum of each of `names`."""
+    """The sum of each of `names` that some pack holds."""
     import numpy as np  # late, since most commands never pool
 
     names = sorted(names, key=_key)
     keys = np.array([_key(name) for name in names], "<u4")
     pairs = np.frombuffer(b"".join(packs), [("key", "<u4"), ("value", "<i4")])
     places = keys.searchsorted(pairs["key"]) % len(keys)
-    sums = np.bincount(places, pairs["value"] * (keys[places] == pairs["key"]), len(keys))
-    return dict(zip(names, map(int, sums), strict=True))
+    known = keys[places] == pairs["key"]
+    places = places[known]
+    sums = np.bincount(places, pairs["value"][known])
+    return {names[place]: int(sums[place]) for place in np.bincount(places).nonzero()[0]}
 
 
 @cache

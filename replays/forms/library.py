@@ -1,8 +1,8 @@
-from datetime import date
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.http import QueryDict
 
 from engine.errors import BadInput
 from engine.game import MAX_SEED
@@ -10,7 +10,8 @@ from engine.registry import GAMES
 from replays.models.episodes import Episode, Source, Visitor
 from replays.models.fields import game_choices
 from replays.models.library import MAX_POLICY_NAME
-from replays.selectors.library import OUTCOMES, Selection, library_episodes
+from replays.selectors.library import DEFAULT_SORT, OUTCOMES, Selection, library_episodes
+from replays.selectors.pooled import PLACES
 
 FINDINGS = {kind.code: kind.label for game in GAMES.values() for kind in game.analyst.finding_kinds}
 SORTS = [
@@ -21,17 +22,16 @@ SORTS = [
 ]
 
 
-def _one_of(choices: Any, help_text: str) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=[("", "Any"), *choices], required=False, help_text=help_text)
+def _one_of(choices: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[("", "Any"), *choices], required=False)
 
 
-def _day(label: str, help_text: str) -> forms.DateField:
+def _day(label: str) -> forms.DateField:
     return forms.DateField(
         label=label,
         required=False,
-        help_text=help_text,
         input_formats=["%Y-%m-%d"],
-        error_messages={"invalid": f"Enter a date such as {date(2026, 1, 31)}."},
+        error_messages={"invalid": "Enter a date such as 2026-01-31."},
         widget=forms.DateInput({"type": "date"}),
     )
 
@@ -43,36 +43,43 @@ class LibraryForm(forms.Form):
         label="Search",
         required=False,
         max_length=200,
-        help_text="words in titles, policy names, notes and texts",
         widget=forms.SearchInput({"placeholder": "Titles, policies, notes, texts, glyphs"}),
     )
-    game = _one_of(game_choices(), "only this game")
+    game = _one_of(game_choices())
     policy = forms.CharField(
         required=False,
         max_length=MAX_POLICY_NAME,
-        help_text="a policy's exact name; the finding and the score are then its own",
         widget=forms.TextInput({"list": "policy-names", "placeholder": "Any"}),
     )
-    finding = _one_of(FINDINGS.items(), "a finding that some seat has")
-    outcome = _one_of(
-        [(key, key.replace("-", " ").capitalize()) for key in OUTCOMES], "how it ended"
-    )
-    source = _one_of(Source.choices, "where it came from")
-    seed = forms.IntegerField(
-        required=False, min_value=-MAX_SEED, max_value=MAX_SEED, help_text="only this seed"
-    )
-    since = _day("From day", "the first day, as YYYY-MM-DD in UTC")
-    until = _day("To day", "the last day")
-    min_score = forms.FloatField(
-        label="Score from",
-        required=False,
-        help_text="the least score: the policy's, or without one, the highest at the table",
-    )
-    max_score = forms.FloatField(label="Score to", required=False, help_text="the greatest score")
-    sort = forms.ChoiceField(choices=SORTS, required=False, help_text="default: newest")
+    finding = _one_of(FINDINGS.items())
+    outcome = _one_of([(key, key.replace("-", " ").capitalize()) for key in OUTCOMES])
+    source = _one_of(Source.choices)
+    seed = forms.IntegerField(required=False, min_value=-MAX_SEED, max_value=MAX_SEED)
+    since = _day("From day")
+    until = _day("To day")
+    min_score = forms.FloatField(label="Score from", required=False)
+    max_score = forms.FloatField(label="Score to", required=False)
+    sort = forms.ChoiceField(choices=SORTS, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
+
+    @property
+    def tucked_away(self) -> list[forms.BoundField]:
+        """The filters that a page folds away until one is used."""
+        return [field for field in self if field.name not in ("q", "game", "sort")]
+
+    @property
+    def uses_tucked_away(self) -> bool:
+        return any(field.value() for field in self.tucked_away)
+
+    def given(self) -> QueryDict:
+        """The query with no blank or default left in it, for links."""
+        given = QueryDict(mutable=True)
+        for field in self:
+            if field.data and (field.name, field.data) != ("sort", DEFAULT_SORT):
+                given[field.name] = field.data
+        return given
 
     def selection(self) -> Selection:
         """Raises `BadInput` that names the first field at fault."""
@@ -82,3 +89,11 @@ class LibraryForm(forms.Form):
 
     def episodes(self, visitor: Visitor) -> QuerySet[Episode]:
         return library_episodes(visitor=visitor, selection=self.selection())
+
+
+class CellForm(forms.Form):
+    """One policy's cell in a pooled table."""
+
+    cell = forms.TypedChoiceField(choices=[(key, key) for key in PLACES], coerce=PLACES.get)
+    name = forms.CharField(strip=False)
+    claimed = forms.BooleanField(required=False)

@@ -10,6 +10,21 @@ from replays.forms.library import LibraryForm
 from replays.models.episodes import Episode
 from replays.services.people import site_owner
 
+HELP = {
+    "q": "words in titles, policy names, notes and texts",
+    "game": "only this game",
+    "policy": "a policy's exact name; the finding and the score are then its own",
+    "finding": "a finding that some seat has",
+    "outcome": "how it ended",
+    "source": "where it came from",
+    "seed": "only this seed",
+    "since": "the first day, as YYYY-MM-DD in UTC",
+    "until": "the last day",
+    "min_score": "the least score: the policy's, or without one, the highest at the table",
+    "max_score": "the greatest score",
+    "sort": "default: newest",
+}
+
 
 def add_selection_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("which episodes", "By default, all in the owner's library.")
@@ -20,7 +35,7 @@ def add_selection_arguments(parser: ArgumentParser) -> None:
             f"--{flag}",
             dest=name,
             choices=[value for value, _ in choices if value] or None,
-            help=field.help_text,
+            help=HELP[name],
         )
 
 

@@ -10,12 +10,14 @@ from django.db.models.expressions import RawSQL
 
 from engine.game import Game
 from engine.registry import GAMES
+from engine.text import counted
 from replays.models.episodes import UNFINISHED, Episode, Source, Status, Visitor
 from replays.models.library import WHOLE_TABLE, LibraryEntry
 from replays.words import Search
 
 PAGE_SIZE = 20
 COUNT_AHEAD = 1000
+DEFAULT_SORT = "newest"
 
 OUTCOMES = {
     "complete": Q(status=Status.FINISHED, cause=""),
@@ -60,6 +62,11 @@ class Page:
     def has_next(self) -> bool:
         return self.total > self.number * PAGE_SIZE
 
+    @property
+    def summary(self) -> str:
+        total = counted(self.total if self.episodes else 0, "episode")
+        return total if self.is_counted else f"More than {total}"
+
 
 @dataclass(frozen=True)
 class PolicyMean:
@@ -72,7 +79,7 @@ class PolicyMean:
 
 def library_episodes(*, visitor: Visitor, selection: Selection) -> QuerySet[Episode]:
     """The public episodes and the visitor's own that a selection holds, in its order."""
-    it, order = selection, selection.sort or "newest"
+    it, order = selection, selection.sort or DEFAULT_SORT
     conditions = _given(
         game=it.game,
         source=it.source,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from engine.analysis import Measure, TallyTable
 from engine.game import Game
@@ -26,9 +26,36 @@ class FindingRate:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Place:
+    """Where a cell is in a game's tally tables."""
+
+    game: Game
+    table: TallyTable
+    group: str
     measure: Measure
-    name: CountName
+
+    @property
+    def name(self) -> CountName:
+        return self.table.code, self.group, self.measure.count
+
+    @property
+    def key(self) -> str:
+        return "/".join((self.game.name, *self.name))
+
+
+PLACES = {
+    place.key: place
+    for game in GAMES.values()
+    for table in game.analyst.tally_tables
+    for group in table.groups
+    for place in (Place(game, table, group, measure) for measure in reversed(table.measures))
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    place: Place
+    is_backed: bool  # by steps, which a sum of zero may also be
     count: int
     out_of: int | None  # None where the measure is a plain sum
 
@@ -41,7 +68,7 @@ class Cell:
     def __str__(self) -> str:
         if self.value is None:
             return "–"
-        if self.measure.is_share:
+        if self.place.measure.is_share:
             return f"{self.value:.0%}"
         return f"{self.value:,}" if self.out_of is None else f"{self.value:,.1f}"
 
@@ -67,9 +94,9 @@ class Pool:
         }
 
     def _cell(self, table: TallyTable, group: str, measure: Measure) -> Cell:
-        name = table.code, group, measure.count
+        place = Place(self.game, table, group, measure)
         out_of = self.sums[table.code, group, measure.per] if measure.per else None
-        return Cell(measure, name, self.sums[name], out_of)
+        return Cell(place, place.name in self.sums, self.sums[place.name], out_of)
 
 
 def seats_pooled(seats: QuerySet[Seat]) -> list[Pool]:
@@ -91,6 +118,12 @@ def seats_pooled(seats: QuerySet[Seat]) -> list[Pool]:
             pool.seats += len(own)
             pool.sums.update(totals(own, list(count_names(pool.game))))
     return sorted(pools.values(), key=lambda pool: (-pool.seats, pool.name))
+
+
+def seats_named(seats: QuerySet[Seat], *, name: str, claimed: bool) -> QuerySet[Seat]:
+    """Those that make up one `Pool`."""
+    imported = Q(episode__source=Source.IMPORTED)
+    return seats.filter(imported if claimed else ~imported, name=name)
 
 
 def finding_rates(seats: QuerySet[Seat]) -> list[FindingRate]:

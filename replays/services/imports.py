@@ -9,7 +9,7 @@ from engine.errors import BadInput
 from engine.record import Record
 from engine.replay import check_replay, compact_json
 from engine.replay_files import read_document
-from engine.text import clip
+from engine.text import clip, listed
 from replays.entrants import Entrant
 from replays.models.episodes import Episode, ImportedFile, Source, Visibility
 from replays.services.episodes import episode_create
@@ -25,6 +25,8 @@ def replay_import(
 
     `stranger` is a secret that tells one anonymous uploader from the others.
     """
+    if visibility not in Visibility.values:
+        raise BadInput(f"visibility must be {listed(Visibility.values, 'or')}")
     if not owner and visibility != Visibility.UNLISTED:
         raise BadInput(f"visibility: sign in to make an upload {visibility}")
     document = read_document(data)

@@ -1,4 +1,4 @@
-"""Prepares episodes for `library/_episodes.html`, since loops in a template are slow."""
+"""Prepares rows for the library's templates, since loops in a template are slow."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean
@@ -7,10 +7,12 @@ from typing import Any
 from django import template
 from django.utils.timesince import timesince
 
+from engine.analysis import TallyTable
 from engine.text import counted
 from replays.models.episodes import Episode, Source, Visibility
 from replays.selectors.hits import Hit
 from replays.selectors.library import episode_outcome
+from replays.selectors.pooled import Cell, Pool
 
 register = template.Library()
 
@@ -26,6 +28,13 @@ def episode_rows(
     episodes: Iterable[Episode], hits: Mapping[int, Hit] | None
 ) -> list[dict[str, Any]]:
     return [_row(episode) | {"hit": hits and hits.get(episode.id)} for episode in episodes]
+
+
+@register.filter
+def tally_rows(pool: Pool, table: TallyTable) -> list[tuple[str, list[Cell]]]:
+    """The groups in which the policy did anything."""
+    rows = pool.rows(table).items()
+    return [(group, cells) for group, cells in rows if any(cell.is_backed for cell in cells)]
 
 
 def _row(episode: Episode) -> dict[str, Any]:
