@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FailFast, ValidationError
 from pydantic_core import ErrorDetails
 
 from engine.errors import BadInput, BadReplay
@@ -20,10 +20,10 @@ UNKNOWN_FALLBACK = "the file marks the move as scripted"
 
 
 class Envelope(BaseModel):
-    names: list[str]
-    policyNames: list[str]
+    names: Annotated[list[str], FailFast()]
+    policyNames: Annotated[list[str], FailFast()]
     config: Json
-    events: list[Json]
+    events: Annotated[list[Json], FailFast()]
     results: Json
 
 
@@ -154,7 +154,10 @@ def _first_difference(derived: Any, recorded: Any) -> tuple[list[str], str] | No
     else:
         return [], f"is {_shown(recorded)}, but the rules give {_shown(derived)}"
     for key, ours, theirs in parts:
-        if ours is not theirs and (difference := _first_difference(ours, theirs)):
+        # A shortcut for nearly all values. Python holds 1 equal to True, and `repr` doesn't.
+        if ours is theirs or (ours == theirs and (type(ours) is str or repr(ours) == repr(theirs))):
+            continue
+        if difference := _first_difference(ours, theirs):
             return [str(key), *difference[0]], difference[1]
     return None
 

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Model
 
 from engine.analysis import Analyst
 from engine.events import Event
@@ -21,31 +22,23 @@ from replays.models.library import (
 from replays.selectors.episodes import episode_record
 from replays.words import distinct_words
 
+# For each kind of row, the fields that identify one and those that may change.
+UPSERTS: dict[type[Model], tuple[list[str], list[str]]] = {
+    LibraryEntry: (["episode", "policy"], ["seats", "score", "findings"]),
+    SeatCounts: (["seat"], ["packed"]),
+    SearchText: (["episode"], ["words"]),
+}
+
 
 def episode_index(episode: Episode, analyst: Analyst[Any] | None) -> None:
     """Index a new or newly finished episode. `analyst` has followed all of a finished one."""
-    seats = list(episode.seats.all())
-    counts = seat_counts(analyst) if analyst else [{} for _ in seats]
-    LibraryEntry.objects.bulk_create(
-        _entries(episode, seats, counts),
-        update_conflicts=True,
-        unique_fields=["episode", "policy"],
-        update_fields=["seats", "score", "findings"],
-    )
-    if analyst:
-        SeatCounts.objects.bulk_create(
-            [SeatCounts(seat=seat, packed=pack(counts[seat.index])) for seat in seats],
-            update_conflicts=True,
-            unique_fields=["seat"],
-            update_fields=["packed"],
-        )
-    _index_words(episode, [seat.name for seat in seats], analyst.table.events if analyst else ())
+    index_store(index_rows(episode, list(episode.seats.all()), analyst))
 
 
 def episode_retitled(episode: Episode) -> None:
     """Call this in the transaction that saves a new title."""
     record = episode_record(episode)
-    _index_words(episode, record.policy_names, record.events)
+    index_store([_search_text(episode, record.policy_names, record.events)])
 
 
 @transaction.atomic
@@ -55,6 +48,29 @@ def episode_reindex(*, episode_id: int) -> None:
         finished = episode.status == Status.FINISHED
         episode.entries.all().delete()
         episode_index(episode, episode_record(episode).analyst() if finished else None)
+
+
+def index_rows(
+    episode: Episode, seats: Sequence[Seat], analyst: Analyst[Any] | None
+) -> list[Model]:
+    """It needs no database, so the episode and its seats may be saved later."""
+    counts = seat_counts(analyst) if analyst else [{} for _ in seats]
+    events = analyst.table.events if analyst else ()
+    return [
+        *_entries(episode, seats, counts),
+        *(SeatCounts(seat=seat, packed=pack(counts[seat.index])) for seat in seats if analyst),
+        _search_text(episode, [seat.name for seat in seats], events),
+    ]
+
+
+def index_store(rows: Sequence[Model]) -> None:
+    for model, (key, changing) in UPSERTS.items():
+        model._default_manager.bulk_create(
+            [row for row in rows if isinstance(row, model)],
+            update_conflicts=True,
+            unique_fields=key,
+            update_fields=changing,
+        )
 
 
 def _entries(
@@ -79,12 +95,7 @@ def _entries(
         )
 
 
-def _index_words(episode: Episode, names: Iterable[str], events: Iterable[Event]) -> None:
+def _search_text(episode: Episode, names: Iterable[str], events: Iterable[Event]) -> SearchText:
     written = [text for event in events for text in event.written()]
     words = distinct_words([episode.title, episode.rules.title, *names, *written])
-    SearchText.objects.bulk_create(
-        [SearchText(episode=episode, words=words)],
-        update_conflicts=True,
-        unique_fields=["episode"],
-        update_fields=["words"],
-    )
+    return SearchText(episode=episode, words=words)

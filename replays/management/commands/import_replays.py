@@ -1,4 +1,7 @@
+import time
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -6,27 +9,32 @@ from replays.links import link
 from replays.management.base import SiteCommand
 from replays.management.files import each_file
 from replays.models.episodes import Visibility
-from replays.services.imports import replay_import
+from replays.services.imports import CheckedReplay, replay_check, replays_store
 from replays.services.manage import episode_change
 from replays.services.people import site_owner
 
 
 class Command(SiteCommand):
     help = "Check replay files and store them. Prints a line for each, ending in its link."
+    rested_at = 0.0
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
         parser.add_argument("--public", action="store_true", help="list them on the site")
 
     def handle(self, **options: Any) -> None:
-        owner = site_owner()
-        visibility = Visibility.PUBLIC if options["public"] else Visibility.UNLISTED
+        self.public = options["public"]
+        visibility = Visibility.PUBLIC if self.public else Visibility.UNLISTED
+        check = partial(replay_check, owner_id=site_owner().pk, visibility=visibility)
+        each_file(options["paths"], check, self.store, "Importing")
 
-        def store(data: bytes) -> str:
-            episode, is_new = replay_import(data=data, owner=owner, visibility=visibility)
-            if options["public"] and episode.visibility != visibility:
-                episode_change(episode=episode, title=episode.title, visibility=visibility)
-            outcome = "imported" if is_new else "already imported"
-            return f"{outcome} {link(episode.get_absolute_url())}"
-
-        each_file(options["paths"], store, "Importing")
+    def store(self, replays: list[CheckedReplay]) -> Iterator[str]:
+        # SQLite has no queue for its write lock, so leave it free for half of the time.
+        time.sleep(max(0, self.rested_at - time.monotonic()))
+        started = time.monotonic()
+        stored = replays_store(replays)
+        self.rested_at = 2 * time.monotonic() - started
+        for episode, is_new in stored:
+            if self.public and episode.visibility != Visibility.PUBLIC:
+                episode_change(episode=episode, title=episode.title, visibility=Visibility.PUBLIC)
+            yield f"{'' if is_new else 'already '}imported {link(episode.get_absolute_url())}"

@@ -17,7 +17,7 @@ class Command(SiteCommand):
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a folder")
 
     def handle(self, **options: Any) -> None:
-        each_file(options["files"], _verdict, "Checking")
+        each_file(options["files"], _verdict, list, "Checking")
 
 
 def _verdict(data: bytes) -> str:
