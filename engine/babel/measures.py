@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from math import prod
 from statistics import correlation
@@ -44,6 +45,7 @@ class Success:
         return sum(at_most) < SIGNIFICANCE
 
 
+@lru_cache(maxsize=4096)  # the tabs ask about every lineup again in each round
 def blind_chance(lineup: tuple[int, ...]) -> float:
     return 1 / len(possible_targets(lineup))
 

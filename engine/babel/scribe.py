@@ -29,10 +29,11 @@ class Scribe:
         task = view.task
         if isinstance(task, Speaking):
             glyphs = "".join([self.alphabet[token] for token in self._speak(task, luck)])
-            return Message(glyphs, self._notes())
+            return Message(glyphs, self._notes() if view.history else _first_words(task, glyphs))
         assert isinstance(task, Listening) and task.message and task.lineup
         cards = self._listen(task.partner, self._tokens(task.message), task.lineup)
-        return Choice(cards[luck % len(cards)], self._notes())
+        first_guess = f"{task.partner}: {task.message} is new to me, so I went by the lineup."
+        return Choice(cards[luck % len(cards)], self._notes() if view.history else first_guess)
 
     def _tokens(self, message: str) -> list[int]:
         return list(map(self.alphabet.index, message))
@@ -114,5 +115,14 @@ class Scribe:
             if shown in entries:
                 entries[shown] = f"{entries[shown].rstrip('?')}/{word}?"
             elif shown in glyphs:
-                entries[shown] = f"{glyphs[shown]} {word}"
+                entries[shown] = _entry(glyphs[shown], word)
         return ", ".join(entries.values())
+
+
+def _first_words(task: Speaking, glyphs: str) -> str:
+    words = [FEATURE_WORDS[feature] for feature in FEATURES[task.target]]
+    return f"{task.partner}: I made up {', '.join(map(_entry, glyphs, words))}."
+
+
+def _entry(glyphs: str, word: str) -> str:
+    return f"{glyphs}\N{NO-BREAK SPACE}{word}"

@@ -1,5 +1,6 @@
 """The Dictionaries tab and the "Did they communicate?" tab, drawn from a corpus."""
 
+from bisect import bisect
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from replays.stage.panels import Panel, Tab
 
 TABS = (Tab("dictionaries", "Dictionaries"), Tab("signal", "Signal"))
 
-MOST_LINKS = 4  # for one claim, so that a long match's frames grow no faster than its rounds
+MOST_LINKS = 3  # for one claim, so that a long match's frames grow no faster than its rounds
 WINDOW = 6  # rounds to a point of the chart: each speaker meets each listener once in that many
 UNKNOWN = "–"
 
@@ -42,15 +43,19 @@ class _Tabs:
     def panels(self) -> dict[str, Panel]:
         corpus = self.corpus
         dictionaries = [dictionary(corpus, seat) for seat in range(len(corpus.aliases))]
-        head = tuple(corpus.aliases), self.lens
-        found = {"dictionaries/a": _panel("head", head), "dictionaries/z": _panel("key", None)}
-        found |= self._entries(dictionaries)
-        if not corpus.answers:
-            return found | {"signal/a": _panel("nothing_yet", None)}
-        seats = tuple(self._seat(seat, readings) for seat, readings in enumerate(dictionaries))
-        found["signal/a"] = _panel("chart", self._chart())
-        found["signal/b"] = _panel("seats", Seats(seats))
-        found["signal/c"] = _panel("measures", None)
+        aliases = tuple(corpus.aliases)
+        found = {
+            "dictionaries/a": _panel("scripts", (aliases, self.lens)),
+            "dictionaries/b": _panel("speakers", aliases),
+            **self._entries(dictionaries),
+            "dictionaries/z": _panel("key", None),
+            "signal/a": _panel("heading", "Did they communicate?"),
+            "signal/b": _panel("chart", self._chart()),
+        }
+        if corpus.answers:
+            seats = tuple(self._seat(seat, readings) for seat, readings in enumerate(dictionaries))
+            found["signal/c"] = _panel("seats", Seats(seats))
+            found["signal/d"] = _panel("measures", None)
         return found | self._misses()
 
     def links(self, steps: tuple[int, ...]) -> SafeString:
@@ -78,8 +83,9 @@ class _Tabs:
     def _chart(self) -> "Chart":
         compared = [(said, answer) for said, answer in self.corpus.exchanges() if answer.lineup]
         found, blind = [], []
-        for last in dict.fromkeys(said.round for said, _ in compared):
-            window = success(both for both in compared if last - WINDOW < both[0].round <= last)
+        rounds = [said.round for said, _ in compared]
+        for last in dict.fromkeys(rounds):
+            window = success(compared[bisect(rounds, last - WINDOW) : bisect(rounds, last)])
             found.append(f"{last},{100 * window.successes // window.tries}")
             blind.append(f"{last},{100 * (window.blind_share or 0):.0f}")
         overall = success(compared)
@@ -114,7 +120,7 @@ class _Tabs:
             for index, (said, answer) in enumerate(self.corpus.exchanges())
             if answer.lineup and answer.picked != said.target
         }
-        return misses and {"signal/d": _panel("misses", None), **misses}
+        return misses and {"signal/e": _panel("heading", "Why they missed"), **misses}
 
 
 @dataclass(frozen=True)
@@ -134,7 +140,7 @@ class Entry:
     def cells(self) -> SafeString:
         return mark_safe(
             "".join(
-                f"<span>{r.gloss}<br>{r.support.bit_count()}/{r.uses.bit_count()}</span>"
+                f"<span>{r.gloss}<br>{r.support.bit_count()} of {r.uses.bit_count()}</span>"
                 if r
                 else "<span></span>"
                 for r in self.readings
@@ -143,14 +149,13 @@ class Entry:
 
     def evidence(self) -> SafeString:
         corpus = self.tabs.corpus
-        return mark_safe(
-            "".join(
-                f"<p>{escape(alias)}: {listed(reading.words, 'or')}, round "
-                f"{self.tabs.links(corpus.steps(reading.support))}"
-                for alias, reading in zip(corpus.aliases, self.readings, strict=True)
-                if reading
-            )
-        )
+        lines = []
+        for alias, reading in zip(corpus.aliases, self.readings, strict=True):
+            if reading:
+                doubt = f" ({listed(reading.words, 'or')})" if len(reading.features) > 1 else ""
+                links = self.tabs.links(corpus.steps(reading.support))
+                lines.append(f"<p>{escape(alias)}{doubt}, round {links}")
+        return mark_safe("".join(lines))
 
 
 class Chart(NamedTuple):

@@ -4,7 +4,7 @@ import random
 
 from engine.babel.events import Pair, Pick, Round, Speak
 from engine.babel.game import BABEL
-from engine.babel.scenes import scene_words
+from engine.babel.scenes import DISTANCES, scene_words
 from engine.babel.view import Choice, Message, Speaking
 from engine.events import Start
 from engine.match import play_bots
@@ -39,6 +39,13 @@ def random_play(seed, rounds):
         table.submit(seat, move, scripted=False)
 
 
+def lineup_with(target, *picked):
+    """A lineup that could have been dealt, with the target at A and any picked card at B."""
+    decoys = {DISTANCES[target][scene]: scene for scene in (*range(64), *picked)}
+    others = [decoys[distance] for distance in (1, 2, 3) if decoys[distance] not in picked]
+    return (target, *picked, *others)
+
+
 def staged(*exchanges, fallbacks=()):
     """The analyst of exchanges given as (speaker, listener, tokens, target[, picked]).
 
@@ -46,7 +53,7 @@ def staged(*exchanges, fallbacks=()):
     """
     events = [Start()]
     for index, (speaker, listener, tokens, target, *picked) in enumerate(exchanges):
-        lineup = tuple(SCENES[words] for words in (target, *picked))
+        lineup = lineup_with(*(SCENES[words] for words in (target, *picked)))
         events += [
             Round(index, (Pair(speaker, listener, lineup[0], lineup),)),
             Speak(index, 0, speaker, listener, tuple(tokens), False),

@@ -90,9 +90,16 @@ def test_a_scribes_notes_hold_a_baselines_true_words():
     table = played(["scribe", "baseline", "baseline", "baseline"], rounds=60)
     lines = table.notes[0].splitlines()
     assert [line.partition(":")[0] for line in lines] == list(table.aliases[1:])
-    words = re.findall(r"[:,] (.) (\w+)(?=,|$)", table.notes[0], re.MULTILINE)
+    words = re.findall(r"[:,] (.)\s(\w+)(?=,|$)", table.notes[0], re.MULTILINE)
     assert len(words) >= 24
     assert all(FEATURE_WORDS[table.scripts[0].index(glyph)] == word for glyph, word in words)
+
+
+def test_scribes_have_notes_from_their_first_move():
+    table = played(["scribe"] * 4, rounds=2)
+    speak, pick = table.events[2:4]
+    assert all(glyph in speak.text for glyph in table.spell(speak.tokens, speak.seat))
+    assert table.spell(speak.tokens, pick.seat) in pick.text
 
 
 def test_a_scribe_rewrites_one_line_of_its_notes_at_a_time():
