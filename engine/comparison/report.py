@@ -125,7 +125,10 @@ class _Study:
         round_number = sum(isinstance(event, Opening) for event in ours[:step])
         urls = [self.outcomes[seed][sitting.table].url for sitting in sittings]
         links = [url and f"{url}?step={step}" for url in urls]
-        return Parting(seed, gap, sittings[0].seats, step, round_number, alias, *links)
+        seats, word = sittings[0].seats, self.plan.game.round_word
+        place = f"In seat {seats[0] + 1}, play" if len(seats) == 1 else "Play"
+        text = f"{place} first differs at {alias}’s move in {word} {round_number}."
+        return Parting(seed, gap, seats, step, round_number, text, *links)
 
     def _seats(self, seed: int, sitting: Sitting) -> list[SeatOutcome]:
         return [it for it in self.outcomes[seed][sitting.table].seats if it.seat in sitting.seats]

@@ -34,7 +34,7 @@ class Parting:
     seats: Sequence[int]
     step: int
     round: int  # from 1
-    mover: str
+    text: str
     a_url: str | None
     b_url: str | None
 

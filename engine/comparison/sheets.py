@@ -1,10 +1,13 @@
-"""A report as tables of text, the same in the terminal, on the page and in Markdown."""
+"""A comparison as text and tables of text, for the terminal, the page and Markdown."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.comparison.plan import Plan
 from engine.comparison.results import Difference, Rate, Report
+from engine.table import aliases_for
+from engine.text import counted, listed
 
 ABSENT = "–"
 
@@ -32,6 +35,21 @@ def span(low: float | None, high: float | None, sign: str = "") -> str:
     return ABSENT if low is None else f"{figure(low, sign)} to {figure(high, sign)}"
 
 
+def setup(plan: Plan[str], stand_ins: str) -> str:
+    game, config = plan.game, plan.config
+    dials = "".join(f", {name} {value:g}" for name, value in config.dials.items())
+    place = "plays every seat" if plan.field else "fills the table"
+    if plan.position and plan.field:
+        alias = aliases_for(config.seed, game.seats)[plan.position.seat]
+        place = f"takes seat {plan.position.seat + 1} ({alias})"
+    if plan.position:
+        place += f" from {game.round_word} {plan.first_round + 1}"
+    if plan.field:
+        place += f", with {listed(dict.fromkeys(plan.field))} in the other seats"
+    length = counted(config.rounds, game.round_word)
+    return f"{game.title}, {length}{dials}. Each candidate {place}. {stand_ins}".rstrip()
+
+
 def means_sheet(report: Report) -> Sheet:
     rows = [
         (it.name, f"{it.episodes:,}", figure(it.mean), span(it.low, it.high))
@@ -52,7 +70,7 @@ def seats_sheet(report: Report) -> Sheet:
     by_seat = zip(*(it.by_seat for it in report.candidates), strict=True)
     rows = [
         (f"Seat {seat}", *map(figure, means))
-        for seat, means in enumerate(by_seat)
+        for seat, means in enumerate(by_seat, 1)
         if means[0] is not None
     ]
     return Sheet(("Mean score", *(it.name for it in report.candidates)), rows)

@@ -1,12 +1,17 @@
 """Decides what a runner plays next."""
 
+import random
 from collections.abc import Collection
 
 from django.utils import timezone
 
 from replays.models.episodes import Episode
+from replays.services.batches import batch_advance, batches_due
+from replays.services.comparisons import ComparisonProgramme
+from replays.services.league import LeagueProgramme
 
 MAX_MATCHES = 1000
+BATCHES_TO_A_CALL = 4
 
 
 def background_advance() -> None:
@@ -15,6 +20,11 @@ def background_advance() -> None:
     They are queued a few at a time, so a match that someone starts never waits behind them.
     Any number of runners may call this at once.
     """
+    kinds = ComparisonProgramme, LeagueProgramme
+    due = [(kind, batch_id) for kind in kinds for batch_id in batches_due(kind.model)]
+    # Chance shares the turns fairly, with nothing to remember and nothing for runners to agree on.
+    for kind, batch_id in random.sample(due, min(len(due), BATCHES_TO_A_CALL)):
+        batch_advance(kind, batch_id)
 
 
 def episodes_due(*, playing: Collection[int]) -> list[int]:

@@ -1,0 +1,133 @@
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.http import QueryDict
+
+from engine.clock import DEFAULT_SECONDS
+from engine.comparison.plan import MAX_CANDIDATES
+from engine.game import Game
+from engine.table import aliases_for
+from replays.entrants import Entrant
+from replays.forms.matches import ranged
+from replays.forms.seating import SeatField
+from replays.models.episodes import Visitor
+from replays.selectors.comparison_plans import Origin, Proposal, comparison_proposed
+from replays.selectors.policies import seat_choices
+from replays.services.comparisons import DEFAULT_SEEDS, MAX_EPISODES
+
+USUAL_CANDIDATES = 4
+LETTERS = "ABCDEFGH"
+
+
+class CompareForm(forms.Form):
+    """`link` is the query that prefills it: `candidates` and `field` may each come many times."""
+
+    def __init__(
+        self,
+        data: QueryDict | None,
+        *,
+        game: Game,
+        visitor: Visitor,
+        origin: Origin | None,
+        link: QueryDict,
+    ) -> None:
+        super().__init__(data, label_suffix="", initial=link.dict())
+        self.game, self.origin = game, origin
+        self.owner = visitor if isinstance(visitor, User) else None
+        choices = seat_choices(game, visitor)
+
+        def seats(group: str, labels: list[str], first: list[str], required: int) -> list[str]:
+            for index, label in enumerate(labels):
+                self.fields[f"{group}{index}"] = SeatField(
+                    game,
+                    visitor,
+                    choices=choices,
+                    label=label,
+                    required=index < required,
+                    initial=first[index] if index < len(first) else None,
+                )
+            return [f"{group}{index}" for index in range(len(labels))]
+
+        linked = link.getlist("candidates")
+        typed = sum(f"candidate{index}" in (data or ()) for index in range(MAX_CANDIDATES))
+        letters = LETTERS[: max(USUAL_CANDIDATES, len(linked), typed)]
+        first = [*linked, *[game.house_bots[0], game.default_bot][len(linked) :]]
+        self.candidates = seats("candidate", [f"Candidate {it}" for it in letters], first, 2)
+        others = [f"Other seat {index}" for index in range(1, game.seats)]
+        usual = [] if origin else [game.default_bot]
+        self.others = seats("field", others, link.getlist("field") or usual, 0)
+        self.fields["self_play"] = forms.BooleanField(
+            label="Self-play: each candidate fills the table", required=False
+        )
+        self.settings = self._add_settings()
+
+    def _add_settings(self) -> list[str]:
+        game, origin, before = self.game, self.origin, set(self.fields)
+
+        def number(
+            name: str, label: str, low: float, high: float, initial: Any, help_text: str = ""
+        ) -> None:
+            kind = forms.IntegerField if isinstance(initial, int) else forms.FloatField
+            help_text = help_text or f"{low:g} to {high:g}"
+            self.fields[name] = ranged(kind, label, low, high, initial=initial, help_text=help_text)
+
+        label = "Tries" if origin else "Seeds"
+        number("seeds", label, 1, MAX_EPISODES, DEFAULT_SEEDS, "You can add more later")
+        if origin:
+            aliases = aliases_for(origin.episode.seed, game.seats)
+            names = zip(aliases, origin.episode.policy_names, strict=True)
+            self.fields["seat"] = forms.ChoiceField(
+                label="Seat to take",
+                choices=[("", "Automatic"), *((it, f"{it} · {name}") for it, name in names)],
+                required=False,
+                help_text="A candidate’s own, if it had one",
+            )
+        else:
+            rounds, word = game.round_range, f"{game.round_word.title()}s"
+            number("rounds", word, rounds[0], rounds[-1], game.default_rounds)
+            for dial in game.dials:
+                number(dial.name, dial.name.title(), dial.low, dial.high, float(dial.default))
+        if self.owner and settings.ANTHROPIC_API_KEY:
+            budget = float(settings.EPISODE_USD)
+            number("budget", "Budget", 0, 100_000, budget, "Dollars for one episode")
+            number("clock", "Clock", 1, 86_400, int(DEFAULT_SECONDS), "Seconds of thinking")
+        return [name for name in self.fields if name not in before]
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        groups = {"candidates": self.candidates, "others": self.others, "settings": self.settings}
+        return {group: [self[name] for name in names] for group, names in groups.items()}
+
+    def proposal(self) -> Proposal:
+        """For a valid form. Raises `BadInput`."""
+        given, self_play = self.cleaned_data, self.cleaned_data["self_play"]
+
+        def entrants(names: list[str]) -> list[Entrant]:
+            return [given[name] for name in names if given[name]]
+
+        return comparison_proposed(
+            game=self.game,
+            candidates=entrants(self.candidates),
+            field=[] if self_play else entrants(self.others),
+            self_play=self_play,
+            rounds=given.get("rounds"),
+            dials={dial.name: given.get(dial.name) for dial in self.game.dials},
+            origin=self.origin,
+            seat="" if self_play else given.get("seat", ""),
+            owner=self.owner,
+        )
+
+    def limits(self) -> dict[str, Any]:
+        budget = self.cleaned_data.get("budget")
+        return {
+            "clock_limit": self.cleaned_data.get("clock", DEFAULT_SECONDS),
+            "budget_usd": None if budget is None else Decimal(str(budget)),
+        }
+
+
+class MoreForm(forms.Form):
+    """With 0, a comparison that was stopped is resumed."""
+
+    more = ranged(forms.IntegerField, "More seeds", 0, MAX_EPISODES)
