@@ -4,6 +4,8 @@ import os
 import sys
 import tempfile
 import time
+from itertools import pairwise
+from random import Random
 from statistics import median, quantiles
 
 import django
@@ -14,6 +16,7 @@ from tests.browser.conftest import DESKTOP, chromium, watch
 from tests.sites import Site
 
 SEEDS = range(5)
+UP_TO_LAYOUT = ("Script", "RecalcStyle", "Layout")
 SLOW_LINE = {
     "offline": False,
     "latency": 150,
@@ -25,18 +28,15 @@ ON_SCREEN = """() => Math.max(
     performance.getEntriesByName("first-contentful-paint")[0].startTime,
     ...performance.getEntriesByType("resource")
         .filter(it => it.name.endsWith(".woff2")).map(it => it.responseEnd))"""
-SEEKS = """async (count) => {
+SEEK = """async (share) => {
     const range = document.querySelector("#player input[type=range]");
-    const times = [];
-    for (let seek = 1; seek <= count; seek++) {
-        await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
-        const started = performance.now();
-        range.value = (seek * seek * 7919 + seek * 104729) % 1000003 % (Number(range.max) + 1);
-        range.dispatchEvent(new Event("input", {bubbles: true}));
-        document.body.getBoundingClientRect();
-        times.push(performance.now() - started);
-    }
-    return times;
+    const started = performance.now();
+    range.value = Math.round(share * range.max);
+    range.dispatchEvent(new Event("input", {bubbles: true}));
+    document.body.getBoundingClientRect();
+    const took = performance.now() - started;
+    await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+    return took;
 }"""
 
 
@@ -62,25 +62,35 @@ def cold_link(browser, url):
         return page.evaluate(ON_SCREEN) / 1000, sum(sizes) / 1000
 
 
-def seek_times(page):
-    """The 95th percentile in milliseconds, and the requests that seeking made."""
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    return quantiles(page.evaluate(SEEKS, 300), n=20)[-1], len(requests)
-
-
-def busy_share(page, seconds=5):
+def cpu_meter(page):
+    """Reads the seconds of CPU that the page's main thread has spent, on all tasks or some."""
     devtools = page.context.new_cdp_session(page)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
-    def busy():
+    def read(*kinds):
         metrics = devtools.send("Performance.getMetrics")["metrics"]
-        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+        return sum(it["value"] for it in metrics if it["name"].removesuffix("Duration") in kinds)
 
+    return read
+
+
+def seek_times(page, cpu):
+    """The 95th percentiles of wall and CPU milliseconds, and the requests that seeking made."""
+    requests, walls, readings = [], [], [cpu(*UP_TO_LAYOUT)]
+    page.on("request", lambda request: requests.append(request.url))
+    luck = Random(0)
+    for _ in range(200):
+        walls.append(page.evaluate(SEEK, luck.random()))
+        readings.append(cpu(*UP_TO_LAYOUT))
+    spent = [1000 * (after - before) for before, after in pairwise(readings)]
+    return quantiles(walls, n=20)[-1], quantiles(spent, n=20)[-1], len(requests)
+
+
+def busy_share(page, cpu, seconds=5):
     page.wait_for_timeout(1000)
-    before = busy()
+    before = cpu("Task")
     page.wait_for_timeout(1000 * seconds)
-    return 100 * (busy() - before) / seconds
+    return 100 * (cpu("Task") - before) / seconds
 
 
 def socket_kilobytes(site, slug):
@@ -120,9 +130,11 @@ def measure(game, site, browser):
     show("bytes until it scrubs locally, most", max(sizes), 74, "KB")
     with browser.new_context(viewport=DESKTOP) as context:
         page = watch(context.new_page(), f"{site.url}/e/{longest}/?round=7")
-        show("main thread while paused", busy_share(page), 0.3, "%")
-        milliseconds, requests = seek_times(page)
-    show("random seek in the longest, p95", milliseconds, 16, "ms")
+        cpu = cpu_meter(page)
+        show("main thread while paused", busy_share(page, cpu), 0.3, "%")
+        wall, spent, requests = seek_times(page, cpu)
+    show("random seek in the longest, p95", wall, 16, "ms")
+    show("the same in CPU time, which a busy machine inflates less", spent, 16, "ms")
     show("requests while seeking", requests, 0, "")
     show("socket bytes, most", max(socket_kilobytes(site, slug) for slug in slugs), 400, "KB")
     show("socket bytes of the longest", socket_kilobytes(site, longest), 1000, "KB")
