@@ -153,4 +153,4 @@ def _made_current(version: PolicyVersion) -> PolicyVersion:
 
 def _lock(row: Policy | User) -> None:
     """Until the transaction ends, so that two writers can't take the same name or number."""
-    type(row).objects.select_for_update(no_key=True).get(pk=row.pk)
+    row._meta.model.objects.select_for_update(no_key=True).get(pk=row.pk)
