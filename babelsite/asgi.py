@@ -2,11 +2,12 @@ import os
 
 from django.core.asgi import get_asgi_application
 
-from babelsite.static_files import with_static_files
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "babelsite.settings")
-pages = with_static_files(get_asgi_application())
+pages = get_asgi_application()
 
-from replays.live.sockets import with_sockets  # noqa: E402  (its models need Django set up)
+# These import models, which need Django set up.
+from babelsite.rush import in_turns, with_shared_answers  # noqa: E402
+from babelsite.static_files import with_static_files  # noqa: E402
+from replays.live.sockets import with_sockets  # noqa: E402
 
-application = with_sockets(pages)
+application = with_sockets(with_static_files(with_shared_answers(in_turns(pages))))

@@ -189,7 +189,7 @@ class Server(daphne.server.Server):  # type: ignore[misc]
     def _begin(self) -> None:
         self.ws_factory.protocol = Socket
         # With Autobahn's one second, closing a socket that has a backlog cuts off its last frames.
-        self.ws_factory.setProtocolOptions(closeHandshakeTimeout=CLOSING_SECONDS)
+        self.ws_factory.setProtocolOptions(closeHandshakeTimeout=CLOSING_SECONDS, failByDrop=False)
         self._on_listening(self.listening_addresses[0][1])
         if self._job:
             self._running_job = daphne.server.twisted_loop.create_task(self._job())

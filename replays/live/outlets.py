@@ -1,17 +1,16 @@
 """Where a broadcast writes its frames. Writing never waits, so no reader delays another."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Any
+
+from replays.live.asgi_types import Message, Send
 
 # An ASGI extension of ours: `scope["extensions"][SEND_NOW]["send"](frames)` writes at once.
 SEND_NOW = "babelsite.send_now"
 MAX_WAITING_WRITES = 1000
 
 Frames = tuple[str, ...]
-Message = dict[str, Any]
-Send = Callable[[Message], Awaitable[None]]
 
 
 class Close(IntEnum):

@@ -5,7 +5,6 @@ These are not Channels consumers, whose every message waits for the one database
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
@@ -16,16 +15,14 @@ from engine.errors import BadInput
 from engine.table import aliases_for
 from replays.db import from_db
 from replays.live.admission import is_welcome, session_key_in, visitor_of
+from replays.live.asgi_types import Application, Message, Receive, Send
 from replays.live.broadcast import NOT_FOUND, Spectator, View
 from replays.live.hub import POLL_SECONDS, Hub
 from replays.live.lobby import lobby_fragments
 from replays.live.lobby_broadcast import LobbyBroadcast
 from replays.live.lookup import episode_find
-from replays.live.outlets import Close, Message, Outlet, Send
+from replays.live.outlets import Close, Outlet
 from replays.models.episodes import Episode
-
-Receive = Callable[[], Awaitable[Message]]
-Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
 EPISODE_PATH = re.compile(r"/ws/e/([^/]+)/")
 LOBBY_PATH = "/ws/lobby/"
