@@ -4,14 +4,12 @@ from asgiref.sync import async_to_sync
 from django import forms
 from django.db import transaction
 from django.db.models import prefetch_related_objects
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import File, Form, Query, Router, Status, UploadedFile
 
-from engine.errors import BadInput
 from engine.events import Json
 from engine.registry import GAMES
 from engine.replay_files import read_bounded
-from engine.text import listed
 from replays.api.auth import WRITER, caller
 from replays.api.schemas import EpisodeOut, EpisodesOut, FindingOut, InsightsOut, MatchIn
 from replays.forms.library import LibraryForm
@@ -19,13 +17,13 @@ from replays.links import link
 from replays.live.news import announce
 from replays.models.episodes import Visibility
 from replays.rate_limits import STARTS, UPLOADS, rate_check
-from replays.selectors.episodes import episode_record
+from replays.selectors.episodes import episode_record, episode_replay
 from replays.selectors.library import library_page
 from replays.services.imports import replay_import
 from replays.services.manage import episode_cut_short
 from replays.services.matches import match_start
 from replays.services.seating import entrants_named
-from replays.views.http import visible_or_404
+from replays.views.http import JSON, visible_or_404
 from replays.views.manage import owned_or_refused
 
 router = Router(tags=["episodes"])
@@ -60,9 +58,7 @@ def list_episodes(request: HttpRequest, page: int = FIRST_PAGE) -> EpisodesOut:
 @router.post("episodes", response={201: EpisodeOut}, auth=WRITER)
 def start_match(request: HttpRequest, match: MatchIn) -> Status[EpisodeOut]:
     """Queue a match. It can be watched at once."""
-    game, owner = GAMES.get(match.game), caller(request)
-    if not game:
-        raise BadInput(f"game must be {listed(GAMES, 'or')}")
+    game, owner = GAMES[match.game], caller(request)
     config = game.configure(match.seed, match.rounds, **match.dials)
     rate_check(request, STARTS)
     with transaction.atomic():
@@ -83,8 +79,14 @@ def start_match(request: HttpRequest, match: MatchIn) -> Status[EpisodeOut]:
 
 @router.get("episodes/{slug}", response=EpisodeOut)
 def read_episode(request: HttpRequest, slug: str) -> EpisodeOut:
-    """Its events are at `/e/ID/replay.json` once it has ended, and on its socket before."""
+    """Its set-up, status, seats and scores."""
     return EpisodeOut.of(visible_or_404(request, slug))
+
+
+@router.get("episodes/{slug}/replay")
+def read_replay(request: HttpRequest, slug: str) -> HttpResponse:
+    """The replay file, or 409 until the episode has ended."""
+    return HttpResponse(episode_replay(visible_or_404(request, slug)), JSON)
 
 
 @router.get("episodes/{slug}/insights", response=InsightsOut)

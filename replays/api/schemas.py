@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,7 +15,10 @@ from replays.selectors.library import episode_outcome
 from replays.services.matches import READING_PACE
 
 DIAL_NAMES = [dial.name for game in GAMES.values() for dial in game.dials]
-DialName = Annotated[str, Field(pattern=f"^({'|'.join(DIAL_NAMES)})$")]
+if TYPE_CHECKING:
+    GameName = DialName = str
+else:
+    GameName, DialName = Literal[*GAMES], Literal[*DIAL_NAMES]
 
 
 class SeatOut(BaseModel):
@@ -103,7 +106,7 @@ class MatchIn(BaseModel):
         json_schema_extra={"example": {"game": next(iter(GAMES)), "rounds": 12, "pace": 1}},
     )
 
-    game: str = Field(description=" or ".join(GAMES))
+    game: GameName
     seats: list[str] = Field(
         [],
         max_length=max(game.seats for game in GAMES.values()),
@@ -115,5 +118,5 @@ class MatchIn(BaseModel):
     pace: float = Field(READING_PACE, description="The least seconds between steps.")
     title: str = Field("", max_length=120, pattern=r"^[^\x00-\x1f]*$")
     visibility: Visibility = Visibility.UNLISTED
-    budget: Decimal | None = Field(None, ge=0, lt=10**6 - 1, description="In US dollars.")
-    clock: float = Field(DEFAULT_SECONDS, ge=0, lt=10**6, description="Seconds of thinking.")
+    budget: Decimal | None = Field(None, ge=0, le=999_999, description="In US dollars.")
+    clock: float = Field(DEFAULT_SECONDS, ge=0, le=999_999, description="Seconds of thinking.")

@@ -7,9 +7,12 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 
 from engine.errors import BadInput
-from replays.api import episodes
+from replays.api import comparisons, episodes
 from replays.api.auth import READER
 from replays.rate_limits import TooOften
+from replays.selectors.episodes import NotEnded
+
+STATUSES: dict[type[BadInput], int] = {NotEnded: 409, TooOften: 429}
 
 api = NinjaAPI(
     title="Babelsite API",
@@ -19,6 +22,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 api.add_router("", episodes.router)
+api.add_router("", comparisons.router)
 
 
 def _refusal(request: HttpRequest, status: int, detail: object) -> HttpResponse:
@@ -27,7 +31,7 @@ def _refusal(request: HttpRequest, status: int, detail: object) -> HttpResponse:
 
 @api.exception_handler(BadInput)
 def bad_input(request: HttpRequest, error: BadInput) -> HttpResponse:
-    return _refusal(request, 429 if isinstance(error, TooOften) else 400, error)
+    return _refusal(request, STATUSES.get(type(error), 400), error)
 
 
 @api.exception_handler(ValidationError)

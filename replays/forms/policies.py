@@ -6,12 +6,13 @@ from django.conf import settings
 from engine.claude.request import EFFORTS
 from engine.errors import BadInput
 from replays.models.policies import MAX_NAME
+from replays.selectors.spending import dollars
 from replays.services.policies import Draft, prompt_cleaned
 
 
 def _models() -> list[tuple[str, str]]:
     return [
-        (name, f"{name} · ${price.input:g} in, ${price.output:g} out")
+        (name, f"{name} · {dollars(price.input)} in, {dollars(price.output)} out")
         for name, price in settings.MODEL_PRICES.items()
     ]
 
@@ -19,7 +20,7 @@ def _models() -> list[tuple[str, str]]:
 class DraftForm(forms.Form):
     prompt = forms.CharField(
         help_text="Say how to play. The rules, the seat’s view and the reply’s format are added.",
-        widget=forms.Textarea({"rows": 18, "spellcheck": "true"}),
+        widget=forms.Textarea({"rows": 18}),
     )
     model = forms.ChoiceField(choices=_models, help_text="Prices are for a million tokens.")
     effort = forms.ChoiceField(

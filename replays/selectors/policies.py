@@ -1,10 +1,11 @@
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
 
 from engine.game import Game
-from replays.models.episodes import Episode, Seat, Status, Visitor
+from replays.models.episodes import Episode, Seat, Visitor
 from replays.models.policies import Policy, PolicyVersion
 from replays.selectors.pooled import FindingRate, finding_rates
 
@@ -42,8 +43,8 @@ class Outing:
 
 @dataclass(frozen=True)
 class RatesByVersion:
-    numbers: list[int]
-    rows: list[tuple[FindingRate, ...]]  # one for each finding, with a rate for each of `numbers`
+    versions: list[PolicyVersion]
+    rows: list[dict[PolicyVersion, FindingRate]]  # one for each finding
 
 
 def seat_choices(game: Game, visitor: Visitor) -> Choices:
@@ -102,15 +103,19 @@ def policy_outings(policy: Policy, visitor: Visitor) -> list[Outing]:
 def rates_by_version(version: PolicyVersion, visitor: Visitor) -> RatesByVersion:
     """For the last few versions up to this one that have finished an episode."""
     # A branch's early moves were made by whoever played in its parent.
-    episodes = _listable(visitor).filter(status=Status.FINISHED, branch_round=None)
-    seats = Seat.objects.filter(version__policy=version.policy_id, episode__in=episodes)
+    episodes = _listable(visitor).filter(branch_round=None)
+    seats = Seat.objects.filter(
+        version__policy=version.policy_id, episode__in=episodes, counts__isnull=False
+    )
     played = version.policy.versions.filter(
         number__lte=version.number, id__in=seats.values("version")
     )
-    numbers = list(played.reverse().values_list("number", flat=True)[:RATED_VERSIONS])
-    columns = {number: finding_rates(seats.filter(version__number=number)) for number in numbers}
-    rated = {number: rates for number, rates in columns.items() if rates}
-    return RatesByVersion(list(rated), list(zip(*rated.values(), strict=True)))
+    versions = list(played.defer("prompt").reverse()[:RATED_VERSIONS])
+    rows: defaultdict[str, dict[PolicyVersion, FindingRate]] = defaultdict(dict)
+    for each in versions:
+        for rate in finding_rates(seats.filter(version=each)):
+            rows[rate.code][each] = rate
+    return RatesByVersion(versions, list(rows.values()))
 
 
 def _listable(visitor: Visitor) -> QuerySet[Episode]:

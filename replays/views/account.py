@@ -38,7 +38,7 @@ def account(request: HttpRequest) -> HttpResponse:
     user = request.user
     if not isinstance(user, User):
         return render(request, "account/signed_out.html")
-    form, secret = TokenForm(request.POST if request.method == "POST" else None), None
+    form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
         secret = token_create(owner=user, name=form.cleaned_data["name"])
         form = TokenForm()

@@ -24,7 +24,7 @@ def owned_or_refused(request: HttpRequest, slug: str) -> Episode:
 def manage(request: HttpRequest, slug: str) -> HttpResponse:
     episode = owned_or_refused(request, slug)
     form = EpisodeForm(
-        request.POST if request.method == "POST" else None,
+        request.POST or None,
         initial={"title": episode.title, "visibility": episode.visibility},
         label_suffix="",
     )

@@ -48,7 +48,7 @@ def test_visibility_holds_with_nothing_a_session_or_a_token(client, script, alic
     hers.force_login(alice), his.force_login(bob)
     for reader, is_owner in (client, False), (his, False), (hers, True), (script, True):
         assert listed_ids(reader) == ([private, unlisted, public] if is_owner else [public])
-        for route in "", "/insights":
+        for route in "", "/insights", "/replay":
             assert reader.get(f"/api/episodes/{unlisted}{route}").status_code == 200
             status = reader.get(f"/api/episodes/{private}{route}").status_code
             assert status == (200 if is_owner else 404)
@@ -101,6 +101,14 @@ def test_a_finding_has_its_code_seat_steps_and_text(claude, client, alice):
     assert body["summary"]
 
 
+def test_a_live_episode_has_no_replay_yet(client, db):
+    answer = client.get(f"/api/episodes/{stored(steps=3).slug}/replay")
+    assert (answer.status_code, answer.json()) == (
+        409,
+        {"detail": "this episode has not ended yet"},
+    )
+
+
 def test_writes_take_a_token_and_a_session_is_not_enough(client, alice):
     episode = stored(owner=alice, steps=3)
     client.force_login(alice)
@@ -130,7 +138,7 @@ def test_a_match_starts_as_asked(claude, script, alice):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"game": "chess"}, "game must be babel or garble"),
+        ({"game": "chess"}, "game: Input should be 'babel' or 'garble'"),
         ({"seats": ["babel-starter"] * 5}, "seats: Babel has 4 seats"),
         ({"seats": [__file__]}, "is unknown"),
         ({"seats": ["\ud800"]}, "seats"),
@@ -184,7 +192,7 @@ def test_an_upload_is_unlisted_and_is_stored_once(client, script):
     first, again = upload(script), upload(script, gzip.compress(REPLAY))
     assert (first.status_code, again.status_code, again.json()) == (201, 200, first.json())
     assert (first.json()["visibility"], first.json()["source"]) == ("unlisted", "imported")
-    assert client.get(f"/e/{first.json()['id']}/replay.json").json() == json.loads(REPLAY)
+    assert client.get(f"/api/episodes/{first.json()['id']}/replay").json() == json.loads(REPLAY)
 
 
 def test_an_upload_can_be_private(client, script):

@@ -160,6 +160,16 @@ def test_play_and_compare_lead_to_forms_with_those_versions(author, policy, url)
     assert author.get(target_of("Play this", page)).context["form"]["seat0"].value() == "mine:2"
     compare = target_of("Compare with the previous version", page)
     assert compare == "/compare/?game=babel&candidates=mine%3A2&candidates=mine%3A1"
+    assert re.findall(r'value="(mine:.)" selected', author.get(compare).text) == [
+        "mine:2",
+        "mine:1",
+    ]
+
+
+def test_only_its_owner_is_offered_the_league(author, url):
+    assert "Enter in the league" in author.get(url).text
+    author.logout()
+    assert "Enter in the league" not in author.get(url).text
 
 
 @pytest.mark.parametrize("version", ["0", "2", "x", "9" * 40])
@@ -183,6 +193,7 @@ def test_episodes_and_rates_count_only_what_the_visitor_may_list(
     assert public.slug in page
     assert not any(episode.slug in page for episode in hidden)
     assert re.findall(r"\d+ of \d+ moves", page) == ["2 of 2 moves", "2 of 2 moves"]
+    assert public.slug in client.get(target_of("2 of 2 moves", page)).text
     client.force_login(alice)
     assert re.findall(r"\d+ of \d+ moves", client.get(url).text) == ["6 of 6 moves", "2 of 2 moves"]
     Episode.objects.filter(id=public.id).update(branch_round=1)
