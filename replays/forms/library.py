@@ -10,7 +10,7 @@ from engine.registry import GAMES
 from replays.models.episodes import Episode, Source, Visitor
 from replays.models.fields import game_choices
 from replays.models.library import MAX_POLICY_NAME
-from replays.selectors.library import DEFAULT_SORT, OUTCOMES, Selection, library_episodes
+from replays.selectors.library import OUTCOMES, Selection, library_episodes
 from replays.selectors.pooled import PLACES
 
 FINDINGS = {kind.code: kind.label for game in GAMES.values() for kind in game.analyst.finding_kinds}
@@ -77,7 +77,7 @@ class LibraryForm(forms.Form):
         """The query with no blank or default left in it, for links."""
         given = QueryDict(mutable=True)
         for field in self:
-            if field.data and (field.name, field.data) != ("sort", DEFAULT_SORT):
+            if field.data and (field.name, field.data) != ("sort", "newest"):
                 given[field.name] = field.data
         return given
 

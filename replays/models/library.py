@@ -23,8 +23,10 @@ class LibraryEntry(models.Model):
     class Meta:
         verbose_name_plural = "library entries"
         indexes = [
-            models.Index(fields=["policy", "episode", "score", "seats"], name="entry_by_policy"),
-            models.Index(fields=["policy", "score", "episode"], name="entry_by_score"),
+            models.Index(
+                fields=["policy", "episode", "score", "seats", "findings"], name="entry_by_policy"
+            ),
+            models.Index(fields=["policy", "score", "episode", "findings"], name="entry_by_score"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["episode", "policy"], name="one_entry_to_a_policy")

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Any
 
 from django.db import connection
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, OrderBy, Q, QuerySet, Sum
 from django.db.models.expressions import RawSQL
 
 from engine.game import Game
@@ -17,19 +16,12 @@ from replays.words import Search
 
 PAGE_SIZE = 20
 COUNT_AHEAD = 1000
-DEFAULT_SORT = "newest"
 
 OUTCOMES = {
     "complete": Q(status=Status.FINISHED, cause=""),
     "cut-short": Q(status=Status.FINISHED) & ~Q(cause=""),
     "live": Q(status__in=UNFINISHED),
     "failed": Q(status=Status.FAILED),
-}
-ORDERS: dict[str, list[Any]] = {
-    "newest": ["-id"],
-    "oldest": ["id"],
-    "highest": [F("entries__score").desc(nulls_last=True), "-id"],
-    "lowest": [F("entries__score").asc(nulls_last=True), "id"],
 }
 
 
@@ -79,8 +71,8 @@ class PolicyMean:
 
 def library_episodes(*, visitor: Visitor, selection: Selection) -> QuerySet[Episode]:
     """The public episodes and the visitor's own that a selection holds, in its order."""
-    it, order = selection, selection.sort or DEFAULT_SORT
-    conditions = _given(
+    it, by_score = selection, selection.sort in ("highest", "lowest")
+    of_episode = OUTCOMES.get(it.outcome, Q()) & _given(
         game=it.game,
         source=it.source,
         seed=it.seed,
@@ -92,14 +84,19 @@ def library_episodes(*, visitor: Visitor, selection: Selection) -> QuerySet[Epis
         entries__score__gte=it.min_score,
         entries__score__lte=it.max_score,
     )
-    if of_entry or it.policy or order in ("highest", "lowest"):
+    conditions, id_column = of_episode, "id"
+    if of_entry or it.policy or by_score:
         conditions &= of_entry & Q(entries__policy=it.policy)
-    if it.outcome:
-        conditions &= OUTCOMES[it.outcome]
+        id_column = "entries__episode"  # the same number, where the entries' indexes hold it
     if it.q:
-        conditions &= Q(id__in=_holding(Search(it.q).words))
-    episodes = Episode.objects.visible_to(visitor, with_link=False)
-    return episodes.filter(conditions).order_by(*ORDERS[order])
+        conditions &= Q((f"{id_column}__in", _holding(Search(it.q).words)))
+    descending = it.sort not in ("oldest", "lowest")
+    order = [OrderBy(F(id_column), descending)]
+    if by_score:
+        # Adding 0 passes over the score's index, from which a rare episode takes many random reads.
+        score = F("entries__score") + 0 if of_episode else F("entries__score")
+        order.insert(0, OrderBy(score, descending, nulls_last=True))
+    return Episode.objects.visible_to(visitor, with_link=False).filter(conditions).order_by(*order)
 
 
 def library_page(episodes: QuerySet[Episode], number: int) -> Page:
