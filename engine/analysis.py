@@ -37,6 +37,11 @@ class Measure:
     per: str | None = None
     is_share: bool = False
 
+    def shown(self, count: int, out_of: int) -> str:
+        if self.per is None:
+            return f"{count:,}"
+        return format(count / out_of, ".0%" if self.is_share else ",.1f") if out_of else "–"
+
 
 @dataclass(frozen=True, slots=True)
 class TallyTable:

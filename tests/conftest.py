@@ -7,7 +7,7 @@ from hypothesis import settings
 from replays.rate_limits import limiter
 from tests.sites import Site
 
-pytest_plugins = ["tests.model_seats"]
+pytest_plugins = ["tests.model_seats", "tests.queries"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

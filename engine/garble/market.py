@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import mul
+from itertools import repeat
 
 from engine.garble.events import SEATS, TICKET_TURNS, Confirm, Deal, Say, Void, VoidReason
 from engine.garble.words import COMMODITIES, Reading, Side, Terms, Trade, scan, words_of
@@ -32,12 +32,10 @@ class Books:
         return Books(self.contracts, self.cash[:], self.units[:], self.airtime[:], self.notes[:])
 
     def portfolios(self, prices: Sequence[int]) -> tuple[int, ...]:
-        return tuple(
-            [
-                cash + sum(map(mul, units, prices)) + contract.bonus(units)
-                for contract, cash, units in zip(self.contracts, self.cash, self.units, strict=True)
-            ]
-        )
+        return tuple(map(Contract.portfolio, self.contracts, self.cash, self.units, repeat(prices)))
+
+    def scores(self, prices: Sequence[int]) -> list[float]:
+        return list(map(Contract.score, self.contracts, self.cash, self.units, repeat(prices)))
 
     def fill(self, trade: Trade, seller: int, buyer: int) -> int:
         """How many units would change hands now."""

@@ -13,7 +13,6 @@ from engine.garble.world import world_for
 from engine.table import Config, Table
 from engine.text import clip
 
-MAX_SCORE = 10.0
 PIECE = re.compile(r"[^ \t\v\f]+")
 
 
@@ -142,10 +141,7 @@ class GarbleTable(Table[GarbleView, Decision]):
         self._this_turn.append(event)
 
     def scores(self) -> list[float]:
-        return [
-            min(portfolio / hold, MAX_SCORE)
-            for portfolio, hold in zip(self.portfolios(), self.holds(), strict=True)
-        ]
+        return self.books.scores(self.prices)
 
     def config_json(self) -> Json:
         return {

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import mul
 
 from engine.garble.events import SEATS, Say
 from engine.garble.noise import PRIVATE_NOISE, Delivery, Weather, deliver
@@ -12,6 +13,7 @@ from engine.rng import Rng
 
 OPENING_CASH = 120
 OPENING_UNITS = 20
+MAX_SCORE = 10.0
 BURST_CHANCE = 0.12
 BURST_NOISE = 0.35
 
@@ -27,6 +29,12 @@ class Contract:
 
     def bonus(self, units: Sequence[int]) -> int:
         return self.premium * min(units[self.demand], self.quota)
+
+    def portfolio(self, cash: int, units: Sequence[int], prices: Sequence[int]) -> int:
+        return cash + sum(map(mul, units, prices)) + self.bonus(units)
+
+    def score(self, cash: int, units: Sequence[int], prices: Sequence[int]) -> float:
+        return min(self.portfolio(cash, units, prices) / self.hold(prices), MAX_SCORE)
 
     def hold(self, prices: Sequence[int]) -> int:
         """The portfolio of a seat that never trades."""

@@ -1,20 +1,16 @@
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from engine.events import Json, Reason
-from engine.match import CLOCK_RAN_OUT, Cause, Halt, Step
+from engine.match import Halt, Step
 from engine.record import Record
-from engine.replay import compact_json
-from replays.entrants import Entrant
 from replays.live.queue import episode_enqueue
 from replays.models.episodes import Episode, LogEntry, Seat, Status
-from replays.services.index import episode_index
+from replays.services.drafts import episode_draft, log_entry
+from replays.services.index import episode_index, index_rows, index_store
 
 MAX_ATTEMPTS = 5
 
@@ -24,43 +20,14 @@ class Superseded(Exception):
 
 
 @transaction.atomic
-def episode_create(
-    *,
-    record: Record,
-    entrants: Sequence[Entrant],
-    events_json: Sequence[Json] | None = None,
-    budget_usd: Decimal | None = None,
-    **fields: Any,
-) -> Episode:
-    """Store an episode with its log so far. Unless that has ended, it is queued to be played.
-
-    `events_json` is the log as an imported file spelled it. `fields` are the `Episode`'s own.
-    """
-    config = record.config
-    episode = Episode(
-        game=record.game.name,
-        seed=config.seed,
-        rounds=config.rounds,
-        dials=dict(config.dials),
-        steps=len(record.events),
-        budget_usd=settings.EPISODE_USD if budget_usd is None else budget_usd,
-        **fields,
-    )
-    analyst = record.analyst() if record.ending else None
-    scores = analyst.table.scores() if analyst else [None] * len(entrants)
-    if record.ending:
-        episode.status, episode.ended_at = Status.FINISHED, timezone.now()
-        if record.ending.text is Reason.DEADLINE:
-            episode.cause, episode.cause_text = Cause.CLOCK, CLOCK_RAN_OUT
+def episode_create(*, record: Record, **details: Any) -> Episode:
+    """Store an `episode_draft` with its log so far. Unless that has ended, it is queued."""
+    draft = episode_draft(record=record, **details)
+    episode = draft.episode
     episode.save()
-    Seat.objects.bulk_create(
-        Seat(episode=episode, index=i, name=who.name, bot=who.bot, version=who.version, score=score)
-        for i, (who, score) in enumerate(zip(entrants, scores, strict=True))
-    )
-    if record.events:
-        events = events_json or [event.to_json() for event in record.events]
-        _log(episode, 0, events, record.fallbacks)
-    episode_index(episode, analyst)
+    Seat.objects.bulk_create(draft.seats)
+    LogEntry.objects.bulk_create(draft.log)
+    index_store(index_rows(episode, draft.seats, draft.analyst))
     if not record.ending and not episode.held_until:
         episode_enqueue(episode)
     return episode
@@ -95,7 +62,7 @@ def steps_append(
     for name, value in changes.items():
         setattr(episode, name, value)
     fallbacks = {i: step.fallback for i, step in enumerate(steps, first_step) if step.fallback}
-    _log(episode, first_step, [step.event.to_json() for step in steps], fallbacks)
+    log_entry(episode, first_step, [step.event.to_json() for step in steps], fallbacks).save()
     if not episode.is_live:
         analyst = record.analyst()
         for seat, score in zip(episode.seats.all(), analyst.table.scores(), strict=True):
@@ -108,14 +75,3 @@ def steps_append(
 def episode_stop(*, episode: Episode) -> None:
     """Ask whoever plays it to end it with the current round."""
     Episode.objects.unfinished().filter(id=episode.id).update(stop_requested=True)
-
-
-def _log(
-    episode: Episode, first_step: int, events: Sequence[Json], fallbacks: Mapping[int, str]
-) -> None:
-    LogEntry.objects.create(
-        episode=episode,
-        first_step=first_step,
-        events=compact_json(events),
-        fallbacks={str(step): why for step, why in fallbacks.items()},
-    )

@@ -2,11 +2,10 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.conftest import check_accessible
 from tests.sites import wait_until
 
 
-def test_a_visitor_finds_house_matches_live_and_their_cards_move(site, page):
+def test_a_visitor_finds_house_matches_live_and_their_cards_move(site, page, check_accessible):
     site.serve(house=True)
     page.goto(site.url)
     cards = page.locator(".live-cards .card:visible")
@@ -21,7 +20,7 @@ def test_a_visitor_finds_house_matches_live_and_their_cards_move(site, page):
     expect(page.locator("#player")).to_have_attribute("data-live", re.compile(""))
 
 
-def test_a_visitor_starts_a_match_and_branches_from_it(shared_site, page):
+def test_a_visitor_starts_a_match_and_branches_from_it(shared_site, page, check_accessible):
     page.goto(f"{shared_site.url}/start/")
     expect(page.get_by_label("Babel")).to_be_checked()
     page.get_by_label("Garble").check()

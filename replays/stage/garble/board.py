@@ -1,0 +1,174 @@
+"""The panels of Garble's stage, as values. A spectator and a seat fill them with what they know."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString, mark_safe
+
+from engine.garble.events import Deal, Say, Void
+from engine.garble.market import AIRTIME
+from engine.garble.noise import SWAP_BELOW, band_of
+from engine.garble.words import COMMODITIES, words_of
+from engine.garble.world import Contract
+from replays.stage.garble.markup import field_texts, terms_html, who, word_cells
+from replays.stage.panels import Beat, Panel, Standing
+
+TAPE_LINES = 2
+
+
+class Ear(NamedTuple):
+    """A text at one end of the line, and the terms that it reads as."""
+
+    name: SafeString
+    verb: str
+    cells: SafeString
+    terms: str
+    is_focus: bool = False
+
+
+class Air(NamedTuple):
+    """One transmission. It has no ears if nothing was said."""
+
+    sender: SafeString
+    channel: str
+    ticket: int
+    ears: tuple[Ear, ...]
+
+
+class Line(NamedTuple):
+    """A row of the table that sets terms said beside terms confirmed and settled."""
+
+    name: str
+    verb: str
+    fields: tuple[tuple[str, str], ...]  # each one's text, and its tag
+
+
+class Outcome(NamedTuple):
+    """What stands under the words."""
+
+    verdict: str = ""
+    style: str = ""
+    text: str = ""
+    lines: tuple[Line, ...] = ()
+    quote: str = ""
+
+
+class Noise(NamedTuple):
+    interference: float
+    burst: bool = False
+
+    @property
+    def band(self) -> str:
+        return band_of(self.interference)
+
+    @property
+    def percent(self) -> int:
+        return round(100 * self.interference)
+
+    @property
+    def harmed(self) -> int:
+        return round(100 * SWAP_BELOW * self.interference)
+
+    def beat(self) -> Beat:
+        burst = " A burst of static wipes out a run of words in every message." * self.burst
+        words = f"{self.band} {self.percent}%{', with a burst' * self.burst}"
+        mark = f"<i class='noise{' burst' * self.burst}' style=height:{self.percent}%></i>"
+        sentence = f"The air is {self.band}, at {self.percent}% interference.{burst}"
+        return Beat(sentence, mark_safe(words), mark_safe(mark), self.burst)
+
+
+class Purse(NamedTuple):
+    """The part of a seat's card that is Garble's own."""
+
+    cash: int
+    stock: str
+    demand: str
+    held: int
+    contract: Contract
+    airtime: int
+    full_airtime: int = AIRTIME
+
+
+def line_of(
+    name: str,
+    verb: str,
+    fields: tuple[int, int, int],
+    against: tuple[int, int, int],
+    shields: Sequence[bool] = (False,) * 3,
+) -> Line:
+    tags = (
+        "em" if value != other else "u" if shielded else "span"
+        for value, other, shielded in zip(fields, against, shields, strict=True)
+    )
+    return Line(name, verb, tuple(zip(field_texts(*fields), tags, strict=True)))
+
+
+def confirm_outcome(lines: Sequence[Line], result: Deal | Void | None, text: str) -> Outcome:
+    if isinstance(result, Deal):
+        fields = result.fill, result.commodity, result.price
+        lines = [*lines, line_of("", "Settled", fields, said_fields(result))]
+        verdict = ("Misheard deal", "bad") if result.misheard else ("Deal", "good")
+    else:
+        verdict = ("Void", "warn") if result else ("Confirm", "")
+    return Outcome(*verdict, text, tuple(lines))
+
+
+def said_fields(deal: Deal) -> tuple[int, int, int]:
+    return deal.said_qty, deal.said_commodity, deal.said_price
+
+
+def air_of(aliases: Sequence[str], say: Say, listeners: Sequence[Ear] = ()) -> Air:
+    sender, words = who(aliases, say.seat), words_of(say.text)
+    said = Ear(sender, "said", word_cells(words), terms_html(say.terms) if say.terms else "")
+    channel = f"on a private line to {aliases[say.channel]}" if say.private else "on the radio"
+    return Air(sender, channel, max(say.ticket, 0), (said, *listeners) if words else ())
+
+
+def trader_standing(
+    contract: Contract,
+    cash: int,
+    units: Sequence[int],
+    airtime: int,
+    notes: str,
+    prices: Sequence[int],
+) -> Standing:
+    portfolio, hold = contract.portfolio(cash, units, prices), contract.hold(prices)
+    stock = ", ".join(
+        f"{count} {COMMODITIES[index]}"
+        for index, count in enumerate(units)
+        if index == contract.surplus or (count and index != contract.demand)
+    )
+    demand = contract.demand
+    purse = Purse(cash, stock, COMMODITIES[demand], units[demand], contract, airtime)
+    score = f"{contract.score(cash, units, prices):.2f}"
+    return Standing(score, signed(portfolio - hold), notes, Panel("garble/purse.html", purse))
+
+
+def market_panels(
+    aliases: Sequence[str],
+    forecast: Sequence[float],
+    prices: Sequence[Sequence[int]],
+    tape: Sequence[Deal],
+) -> dict[str, Panel]:
+    """`prices` are those of the last turn or two, the latest last."""
+    quotes = zip(COMMODITIES, prices[-1], prices[0], strict=True)
+    deals = tuple((who(aliases, d.seller), who(aliases, d.buyer), d) for d in tape[-TAPE_LINES:])
+    return {
+        "forecast": Panel("garble/forecast.html", tuple(round(100 * it) for it in forecast)),
+        "prices": Panel("garble/prices.html", tuple(quotes)),
+        "tape": Panel("garble/tape.html", deals[::-1]),
+    }
+
+
+def air_panels(noise: Noise | None, air: Air | None, outcome: Outcome | None) -> dict[str, Panel]:
+    """With nothing said yet in a turn, its weather fills the place of the words."""
+    shown = {"noise": noise, "air": air, "outcome": outcome, "weather": None if outcome else noise}
+    return {name: Panel(f"garble/{name}.html", it) for name, it in shown.items() if it}
+
+
+def open_ticket(ticket: int, name: SafeString, terms: str, last_turn: int) -> tuple[str, Panel]:
+    return f"open/{ticket:03}", Panel("garble/open.html", (ticket, name, terms, last_turn + 1))
+
+
+def signed(amount: int) -> str:
+    return f"{amount:+,}".replace("-", "−") if amount else "0"
