@@ -14,6 +14,8 @@ from replays.models.episodes import Episode, LogEntry, Source
 from replays.models.policies import PolicyVersion
 from replays.services.manage import deletion_bar, episode_change, episode_cut_short, episode_delete
 
+EPISODE_FACTS = ["game", "owner", "source", "status", "cause_text", "seed", "rounds", "created_at"]
+
 admin.site.site_header = admin.site.site_title = "Babelsite admin"
 admin.site.login_template = "account/signed_out.html"
 admin.site.disable_action("delete_selected")
@@ -37,8 +39,8 @@ class ReadOnly(Restricted):
 
 @admin.register(User)
 class PersonAdmin(Restricted):
-    list_display = fields = ["username", "is_active", "is_staff", "last_login", "date_joined"]
-    readonly_fields = ["username", "last_login", "date_joined"]
+    list_display = ["username", "is_active", "is_staff", "last_login", "date_joined"]
+    fields = ["is_active", "is_staff"]
     search_fields = ["username"]
 
     def save_model(
@@ -54,15 +56,15 @@ class EpisodeAdmin(Restricted):
     list_filter = ["game", "status", "source", "visibility"]
     list_select_related = ["owner"]
     search_fields = ["=slug", "title"]
-    fields = [*list_display, "cause_text", "seed", "rounds", "created_at"]
+    fields = ["title", "visibility", *EPISODE_FACTS]
     actions = ["stop"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Episode]:
         return Episode.objects.visible_to(request.user)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        editable = ["title"] if obj and obj.source == Source.LEAGUE else ["title", "visibility"]
-        return [name for name in self.fields if name not in editable]
+        in_league = obj and obj.source == Source.LEAGUE
+        return [*EPISODE_FACTS, "visibility"] if in_league else EPISODE_FACTS
 
     def save_model(
         self, request: HttpRequest, obj: Episode, form: "ModelForm[Episode]", change: bool

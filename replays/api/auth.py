@@ -1,5 +1,6 @@
 """Who is calling. Once one of these has run, `request.user` is that person, as on the site."""
 
+from collections.abc import Callable
 from typing import cast
 
 from django.contrib.auth.models import User
@@ -24,7 +25,7 @@ def _without_token(request: HttpRequest) -> bool:
 
 
 WRITER = Token()
-READER = [WRITER, _without_token]
+READER: list[Callable[[HttpRequest], object]] = [WRITER, _without_token]
 
 
 def caller(request: HttpRequest) -> User:

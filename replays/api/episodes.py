@@ -1,11 +1,13 @@
 from dataclasses import asdict
+from typing import Annotated
 
 from asgiref.sync import async_to_sync
 from django import forms
 from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
-from ninja import File, Form, Query, Router, Status, UploadedFile
+from ninja import File, Form, Router, Status, UploadedFile
+from pydantic import Field
 
 from engine.events import Json
 from engine.registry import GAMES
@@ -27,7 +29,7 @@ from replays.views.http import JSON, visible_or_404
 from replays.views.manage import owned_or_refused
 
 router = Router(tags=["episodes"])
-FIRST_PAGE = Query(1, ge=1, le=10**6)
+PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 
 
 def _documented(name: str, field: forms.Field) -> Json:
@@ -42,7 +44,7 @@ FILTERS = [_documented(name, field) for name, field in LibraryForm.base_fields.i
 
 
 @router.get("episodes", response=EpisodesOut, openapi_extra={"parameters": FILTERS})
-def list_episodes(request: HttpRequest, page: int = FIRST_PAGE) -> EpisodesOut:
+def list_episodes(request: HttpRequest, page: PageNumber = 1) -> EpisodesOut:
     """Public episodes and your own, as the library filters, searches and sorts them."""
     found = library_page(LibraryForm(request.GET).episodes(request.user), page)
     prefetch_related_objects(found.episodes, "seats__version")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,7 +16,8 @@ from replays.services.matches import READING_PACE
 
 DIAL_NAMES = [dial.name for game in GAMES.values() for dial in game.dials]
 if TYPE_CHECKING:
-    GameName = DialName = str
+    GameName: TypeAlias = str
+    DialName: TypeAlias = str
 else:
     GameName, DialName = Literal[*GAMES], Literal[*DIAL_NAMES]
 

@@ -28,8 +28,8 @@ class DraftForm(forms.Form):
         help_text="More thinking is slower and costs more.",
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, data: Any, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
 
     def clean_prompt(self) -> str:
         try:

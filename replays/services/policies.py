@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from engine.errors import BadInput
 from engine.game import Game
@@ -153,4 +154,4 @@ def _made_current(version: PolicyVersion) -> PolicyVersion:
 
 def _lock(row: Policy | User) -> None:
     """Until the transaction ends, so that two writers can't take the same name or number."""
-    row._meta.model.objects.select_for_update(no_key=True).get(pk=row.pk)
+    QuerySet(row._meta.model).select_for_update(no_key=True).get(pk=row.pk)

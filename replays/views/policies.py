@@ -50,7 +50,7 @@ def policy_page(request: HttpRequest, slug: str) -> HttpResponse:
         policy = starter_of(policy.rules)
     version, visitor = _version_asked_for(request, policy), request.user
     previous = policy.versions.filter(number=version.number - 1).first()
-    context = {
+    context: dict[str, Any] = {
         "policy": policy,
         "version": version,
         "previous": previous,

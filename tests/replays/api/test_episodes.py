@@ -13,7 +13,7 @@ from replays.selectors.library import PAGE_SIZE
 from tests.episodes import played, stored
 from tests.fake_claude import says
 from tests.model_seats import play_out, prompted, queued
-from tests.queries import queries_for
+from tests.query_counts import queries_for
 from tests.sites import REPLAYS
 
 REPLAY = (REPLAYS / "garble" / "mixed-01.json").read_bytes()

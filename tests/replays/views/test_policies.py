@@ -12,7 +12,7 @@ from replays.selectors.policies import RATED_VERSIONS
 from replays.services.policies import MAX_PROMPT, Draft, policy_edit, policy_mark, starter_of
 from tests.fake_claude import says
 from tests.model_seats import PROMPT, play_out, prompted, queued
-from tests.queries import queries_for
+from tests.query_counts import queries_for
 
 FIELDS = {"name": "terse", "prompt": PROMPT, "model": DEFAULT_MODEL, "effort": "low"}
 
