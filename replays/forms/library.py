@@ -66,12 +66,8 @@ class LibraryForm(forms.Form):
 
     @property
     def tucked_away(self) -> list[forms.BoundField]:
-        """The filters that a page folds away until one is used."""
+        """The filters that a page folds away."""
         return [field for field in self if field.name not in ("q", "game", "sort")]
-
-    @property
-    def uses_tucked_away(self) -> bool:
-        return any(field.value() for field in self.tucked_away)
 
     def given(self) -> QueryDict:
         """The query with no blank or default left in it, for links."""

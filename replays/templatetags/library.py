@@ -40,11 +40,12 @@ def tally_rows(pool: Pool, table: TallyTable) -> list[tuple[str, list[Cell]]]:
 def _row(episode: Episode) -> dict[str, Any]:
     game, claimed = episode.rules, episode.source == Source.IMPORTED
     length = counted(episode.rounds, game.round_word)
+    facts = f"{length} · seed {episode.seed} · {episode.source}"
     age = timesince(episode.created_at, depth=1)
     return {
         "url": episode.get_absolute_url(),
         "heading": episode.heading,
-        "facts": f"{game.title} · {length} · seed {episode.seed} · {episode.source}",
+        "facts": f"{game.title} · {facts}" if episode.title else facts,
         "created": episode.created_at.isoformat(timespec="seconds"),
         "age": "just now" if age.startswith("0") else f"{age} ago",
         "badges": list(_badges(episode)),
@@ -61,12 +62,12 @@ def _badges(episode: Episode) -> Iterator[tuple[str, str]]:
         yield "", episode.visibility.capitalize()
 
 
-def _scores(episode: Episode) -> Iterator[tuple[str, str]]:
+def _scores(episode: Episode) -> Iterator[tuple[str, str, str]]:
     """Each policy once, with the mean of its seats."""
     by_name: dict[str, list[float | None]] = {}
     for seat in episode.seats.all():
         by_name.setdefault(seat.name, []).append(seat.score)
     for name, seats in by_name.items():
         scores = [score for score in seats if score is not None]
-        label = f"{name} ×{len(seats)}" if len(seats) > 1 else name
-        yield label, f"{fmean(scores):.2f}" if scores else ""
+        times = f"×{len(seats)}" if len(seats) > 1 else ""
+        yield name, times, f"{fmean(scores):.2f}" if scores else ""

@@ -60,8 +60,12 @@ def tables(request: HttpRequest) -> HttpResponse:
         pools = seats_pooled(_seats_of(form.episodes(request.user)))
         pools.sort(key=lambda pool: pool.name != form.selection().policy)
         shown = pools[:POOLS_SHOWN]
-        by_game = [(it, [pool for pool in shown if pool.game is it]) for it in GAMES.values()]
-        return {"games": [it for it in by_game if it[1]], "left_out": len(pools) - len(shown)}
+        games = [
+            (game, own, game.analyst.tally_tables, game.analyst.row_name)
+            for game in GAMES.values()
+            if (own := [pool for pool in shown if pool.game is game])
+        ]
+        return {"games": games, "left_out": len(pools) - len(shown)}
 
     return _filtered(request, "library/tables.html", results)
 
