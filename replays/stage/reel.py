@@ -30,7 +30,7 @@ class Reel:
         self._shown: dict[str, Panel] = {}  # after the last frame
         self._found: set[int] = set()
         self._frame_camera = self._camera()
-        self._glance_camera: Camera | None = None
+        self._roving_camera: Camera | None = None
         self.extend(Step(event, record.fallbacks.get(i)) for i, event in enumerate(record.events))
 
     def __len__(self) -> int:
@@ -84,15 +84,19 @@ class Reel:
             marks=marks,
         )
 
+    def camera_at(self, step: int) -> Camera:
+        """At the nearest step seen, until the next call. Moving on from the last call is cheap."""
+        step = self.outline.nearest(step) if self._steps else -1
+        if self._roving_camera is None or self._roving_camera.step > step:
+            self._roving_camera = self._camera()
+        for logged in self._steps[self._roving_camera.step + 1 : step + 1]:
+            self._roving_camera.follow(logged)
+        return self._roving_camera
+
     def glance(self, step: int) -> SafeString:
         """The nearest step of a spectator's reel, for a card. It needs `css/glance.css`."""
-        step = self.outline.nearest(step) if self._steps else -1
-        camera = self._glance_camera
-        if camera is None or camera.step > step:
-            camera = self._glance_camera = self._camera()
+        camera = self.camera_at(step)
         assert isinstance(camera.stage, SpectatorStage)
-        for logged in self._steps[camera.step + 1 : step + 1]:
-            camera.follow(logged)
         picture = draw(camera.stage.glance()) if self._steps else ""
         glance = (camera.heading(), camera.beat.sentence, picture, tuple(camera.scores()))
         return draw(Panel("stage/glance.html", glance))

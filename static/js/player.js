@@ -15,6 +15,9 @@
  * @property {boolean} [end]
  */
 
+const LINES_IN_SIGHT = 30;
+const LIT = "background: var(--ink); color: var(--page); box-shadow: 0 0 0 2px var(--ink)";
+
 const player = document.getElementById("player");
 const one = (selector) => player.querySelector(selector);
 const all = (selector) => [...player.querySelectorAll(selector)];
@@ -24,15 +27,19 @@ const become = (state, on) => player.toggleAttribute(`data-${state}`, on);
 const range = one(".scrubber input");
 const lines = one("[data-lines]");
 const marks = one("[data-marks]");
+const tabs = all("[data-body]");
 const slots = new Map(all("[data-panel]").map((slot) => [slot.dataset.panel, slot]));
 
 /** @type {Frame[]} The steps seen, in order. The cursor is an index into it. */
 const frames = [];
 /** @type {Map<string, {index: number, html: string}[]>} Each panel's versions, in order. */
 const versions = new Map();
+const painted = new Map();
 const keyMoments = new Set();
 let cursor = -1;
-let timer;
+let playTimer, hidingTimer, addressTimer;
+let addressedAt = 0;
+let tabbedTo;
 
 // Taking steps in
 
@@ -50,17 +57,10 @@ function receive(batch) {
     }
     frame.keys?.forEach((step) => keyMoments.add(step));
   }
-  append(lines, seen.map((frame) => frame.line));
-  append(marks, seen.map((frame) => frame.mark ?? "<div></div>"));
+  // The strips have a piece for every frame. Each is laid out once, and clipped until it is due.
+  lines?.insertAdjacentHTML("beforeend", seen.map((frame) => frame.line).join(""));
+  marks?.insertAdjacentHTML("beforeend", seen.map((frame) => frame.mark ?? "<div></div>").join(""));
   if (range) range.max = player.dataset.last;
-}
-
-/** A strip has a piece for every frame, laid out once and hidden until the playhead reaches it. */
-function append(strip, pieces) {
-  if (!strip) return;
-  const count = strip.childElementCount;
-  strip.insertAdjacentHTML("beforeend", pieces.join(""));
-  for (const piece of [...strip.children].slice(count)) piece.classList.add("ahead");
 }
 
 async function fetchSteps() {
@@ -113,21 +113,15 @@ const go = (name) => seek(destinations[name](), name === "last" || name === "liv
 
 function goTo(index) {
   if (!frames[index]) return;
-  const from = cursor;
   cursor = index;
-  clipTranscript(from);
-  reveal(lines, from);
-  reveal(marks, from);
-  const changed = paintPanels(from);
-  paintControls();
-  showNewWords(changed);
+  paint();
   updateAddressSoon();
   player.dispatchEvent(new Event("seek"));
 }
 
 /** @param {"playing" | "following" | null} motion */
 function setMotion(motion) {
-  clearTimeout(timer);
+  clearTimeout(playTimer);
   become("playing", motion === "playing");
   become("following", motion === "following");
   one("[data-play]")?.setAttribute("aria-label", motion ? "Pause" : "Play");
@@ -143,7 +137,7 @@ function togglePlay() {
 function playOn(index) {
   if (index === lastIndex()) setMotion(is("live") ? "following" : null);
   goTo(index);
-  if (is("playing")) timer = setTimeout(() => playOn(cursor + 1), readingTime());
+  if (is("playing")) playTimer = setTimeout(() => playOn(cursor + 1), readingTime());
 }
 
 function readingTime() {
@@ -153,17 +147,31 @@ function readingTime() {
 
 // Painting
 
+function paint() {
+  if (cursor < 0) return;
+  if (lines) clipTranscript();
+  if (marks) clipMarks();
+  const changed = paintPanels();
+  paintControls();
+  showNewWords(changed);
+}
+
 const htmlAt = (name, index) => versions.get(name).findLast((it) => it.index <= index)?.html ?? "";
 
 /** Returns the slots that it changed. The rest keep any selection or choice made in them. */
-function paintPanels(from) {
-  return [...versions.keys()].flatMap((name) => {
+function paintPanels() {
+  const closedTabs = tabs.filter((body) => body.hidden).map((body) => body.dataset.body);
+  const changed = [];
+  for (const name of versions.keys()) {
+    if (closedTabs.includes(groupOf(name))) continue;
     const html = htmlAt(name, cursor);
-    const slot = html !== htmlAt(name, from) && (slots.get(name) ?? addSlot(name));
-    if (!slot) return [];
+    const slot = html !== (painted.get(name) ?? "") && (slots.get(name) ?? addSlot(name));
+    if (!slot) continue;
     slot.innerHTML = html;
-    return [slot];
-  });
+    painted.set(name, html);
+    changed.push(slot);
+  }
+  return changed;
 }
 
 /** Scrolls long notes to their first new word. */
@@ -175,9 +183,11 @@ function showNewWords(changed) {
   for (const [box, top] of tops) box.scrollTop = top;
 }
 
+const groupOf = (name) => (name.includes("/") ? name.split("/")[0] : "");
+
 /** Makes room for a panel named "group/key", in order of name. */
 function addSlot(name) {
-  const group = name.includes("/") && one(`[data-group="${name.split("/")[0]}"]`);
+  const group = one(`[data-group="${groupOf(name)}"]`);
   if (!group) return null;
   const slot = document.createElement("div");
   slot.dataset.panel = name;
@@ -186,25 +196,31 @@ function addSlot(name) {
   return slot;
 }
 
-function reveal(strip, from) {
-  if (!strip) return;
-  for (let index = Math.min(from, cursor) + 1; index <= Math.max(from, cursor); index++) {
-    strip.children[index].classList.toggle("ahead", index > cursor);
-  }
+/** The transcript's box is anchored at its foot, so it follows until the viewer scrolls it. */
+function clipTranscript() {
+  const line = lines.children[cursor];
+  const clip = lines.parentElement;
+  const height = line.offsetTop + line.offsetHeight;
+  const scrolled = clip.parentElement.scrollTop;
+  const growth = height - clip.offsetHeight;
+  lines.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  line.setAttribute("aria-current", "step");
+  clip.style.height = `${height}px`;
+  if (scrolled < -2 && growth) clip.parentElement.scrollTop = scrolled - growth;
+  // Clipped lines must also be hidden from screen readers and searches, but that can wait.
+  const hideAhead = (start, end) => {
+    for (let at = start; at <= end; at++) lines.children[at]?.classList.toggle("ahead", at > cursor);
+  };
+  hideAhead(cursor - LINES_IN_SIGHT, cursor + 1);
+  clearTimeout(hidingTimer);
+  hidingTimer = setTimeout(() => hideAhead(0, lastIndex()), 100);
 }
 
-/** The transcript's box is anchored at its foot, so it follows until the viewer scrolls it. */
-function clipTranscript(from = cursor) {
-  if (!lines?.children[cursor]) return;
-  const line = lines.children[cursor];
-  const box = lines.parentElement.parentElement;
-  const height = line.offsetTop + line.offsetHeight;
-  const scrolled = box.scrollTop;
-  const growth = height - lines.parentElement.offsetHeight;
-  lines.children[from]?.removeAttribute("aria-current");
-  line.setAttribute("aria-current", "step");
-  lines.parentElement.style.height = `${height}px`;
-  if (scrolled < -2) box.scrollTop = scrolled - growth;
+function clipMarks() {
+  const { round } = frames[cursor];
+  marks.style.clipPath = `inset(0 calc(100% - 100% * ${round} / var(--rounds)) 0 0)`;
+  for (const mark of marks.querySelectorAll(".ahead")) mark.classList.remove("ahead");
+  for (let at = cursor + 1; frames[at]?.round === round; at++) marks.children[at].className = "ahead";
 }
 
 function paintControls() {
@@ -218,7 +234,8 @@ function paintControls() {
   const behind = lastIndex() - cursor;
   say("[data-behind]", behind ? `${behind} step${behind === 1 ? "" : "s"} behind` : "");
   for (const link of all("a[data-follow], a[data-tab]")) {
-    link.href = withStep(link.href, is("following") && link.pathname === location.pathname ? null : frame.seq);
+    const staysLive = is("following") && link.pathname === location.pathname;
+    link.href = withStep(link.href, staysLive ? null : frame.seq);
   }
   for (const link of all("a[data-go]:not([data-go=live])")) {
     link.href = withStep(link.href, (frames[destinations[link.dataset.go]()] ?? frame).seq);
@@ -230,9 +247,9 @@ function say(selector, text) {
 }
 
 function showTab(name) {
-  for (const body of all("[data-body]")) body.hidden = body.dataset.body !== name;
+  for (const body of tabs) body.hidden = body.dataset.body !== name;
   for (const link of all("[data-tab]")) link.ariaCurrent = link.dataset.tab === name ? "true" : null;
-  clipTranscript();
+  paint();
 }
 
 // Links
@@ -253,9 +270,6 @@ function address(withPosition) {
   else url.searchParams.delete("tab");
   return url;
 }
-
-let addressTimer;
-let addressedAt = 0;
 
 /** At most three times a second, which is all that Safari allows. */
 function updateAddressSoon() {
@@ -309,7 +323,6 @@ function onKey(event) {
 function scrollsWith(target, key) {
   return target === tabbedTo && /Up|Down/.test(key) && target.scrollHeight > target.clientHeight;
 }
-let tabbedTo;
 
 function onClick(event) {
   const control = event.target.closest("a, button");
@@ -356,8 +369,7 @@ function listenToPointing() {
     const key = event.target.closest("[data-k]")?.dataset.k;
     if (key === lit) return;
     lit = key;
-    const look = "background:var(--ink)!important;color:var(--page)!important;box-shadow:0 0 0 2px var(--ink)";
-    style.textContent = key ? `[data-k="${CSS.escape(key)}"]{${look}}` : "";
+    style.textContent = key ? `#player [data-k="${CSS.escape(key)}"] {${LIT}}` : "";
   });
 }
 
@@ -382,7 +394,7 @@ function catchUp() {
   if (ended) become("live", false);
   if (ended && is("following")) setMotion(null);
   if (follows) goTo(lastIndex());
-  else paintControls();
+  else paint();
 }
 
 // Starting
@@ -404,8 +416,7 @@ lines?.setAttribute("data-whole", "");
 marks?.replaceChildren();
 receive(steps);
 cursor = frames.findLastIndex((frame) => frame.seq <= Number(player.dataset.step));
-reveal(lines, -1);
-reveal(marks, -1);
+for (const name of versions.keys()) painted.set(name, htmlAt(name, cursor));
 goTo(inline ? linkedIndex() : cursor);
 
 document.addEventListener("keydown", onKey);
@@ -417,7 +428,7 @@ player.addEventListener("halt", () => {
   if (is("following")) seek(cursor);
 });
 if (range) listenToScrubber();
-if (lines) new ResizeObserver(() => clipTranscript()).observe(lines);
+if (lines) new ResizeObserver(paint).observe(lines);
 listenToPointing();
 listenToShare();
 become("ready", true);

@@ -28,8 +28,8 @@ def assert_same_as_the_replay(page, other):
     expect(page).to_have_url(re.compile(rf"\?step={step_of(page)}$"))
     watch(other, page.url)
     assert page.evaluate(SCREEN) == other.evaluate(SCREEN)
-    assert page.locator(LINES).all_inner_texts() == other.locator(LINES).all_inner_texts()
-    assert page.locator(LINES).count() == step_of(page) + 1
+    expect(page.locator(LINES)).to_have_count(step_of(page) + 1)
+    expect(other.locator(LINES)).to_have_text(page.locator(LINES).all_text_contents())
 
 
 def test_rewinding_keeps_the_feed_and_back_to_live_catches_up(
@@ -73,7 +73,7 @@ def test_a_restart_in_mid_match_leaves_no_gap_and_the_page_becomes_the_replay(
 
 
 def test_a_queued_match_says_so_and_comes_alive(site, page, open_page):
-    change = "from replays.models import Episode; Episode.objects.unfinished().update({})"
+    change = "Episode.objects.unfinished().update({})"
     url = start(site, rounds=2, pace=0.1)
     site.run("shell", "-c", change.format("held_until='2999-01-01T00:00Z'"))
     site.serve()
@@ -100,7 +100,7 @@ def test_the_page_says_who_is_thinking(site, page, tmp_path):
 def test_a_match_that_is_made_private_says_so_and_stops(site, page):
     watch(page, start(site.serve(), rounds=60, pace=1))
     expect(page.get_by_text("1 watching")).to_be_visible()
-    hide = "from replays.models import Episode; Episode.objects.update(visibility='private')"
+    hide = "Episode.objects.update(visibility='private')"
     site.run("shell", "-c", hide)
     expect(page.get_by_text("deleted or made private")).to_be_visible()
     expect(page.get_by_text("Connection lost")).to_be_hidden()

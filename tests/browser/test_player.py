@@ -16,6 +16,7 @@ RECORD = played("babel", seed=7, rounds=24)
 ALIASES = RECORD.table().aliases
 HOSTILE = "</script><img src=x onerror=alert(1)> &amp; \u202eright\0 {{ 7 }} 😀 " + "W" * 400
 SCREEN = """() => Object.fromEntries([...document.querySelectorAll("[data-panel]:not(:empty)")]
+    .filter(slot => !slot.closest("[hidden]"))
     .map(slot => [slot.dataset.panel, slot.innerHTML]))"""
 LINES = "[data-lines] li:visible"
 
@@ -44,8 +45,12 @@ def expect_step(page, step):
 def test_a_replay_opens_paused_on_the_end_of_round_one_and_spoils_nothing(page, url):
     watch(page, url)
     assert step_of(page) == 5
-    assert page.locator(LINES).count() == 6
-    assert page.locator("[data-marks] i:visible").count() == 4
+    expect(page.locator(LINES)).to_have_count(6)
+    marks = page.locator("[data-marks] i")
+    expect(marks.nth(3)).to_be_in_viewport(ratio=0.9)
+    expect(marks.nth(4)).not_to_be_in_viewport()
+    page.keyboard.press("ArrowLeft")
+    expect(marks.nth(3)).to_be_hidden()
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     page.get_by_role("link", name="Results").click()
     expect(page.locator(".results")).to_contain_text("Listeners found")

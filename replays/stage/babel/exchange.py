@@ -95,12 +95,12 @@ class Exchange:
         assert self.pick is not None and self.picked is not None and self.target is not None
         picked = f"picked {LETTERS[self.pick]}, {scene_words(self.picked)}"
         if self.is_hit:
-            verdict, css, sign = "A hit: both score.", "hit", "✓ hit"
+            verdict, css, sign = "A hit: both score.", "hit", "✓"
         else:
             verdict = f"A miss: the target was {scene_words(self.target)}."
-            css, sign = "miss", "✗ miss"
-        line = f"<span class={css}>{sign}</span>{_name(self.listener)} {picked}"
-        mark = "".join(f"<i class='{css} s{party.seat}'></i>" for party in self.parties())
+            css, sign = "miss", "✗"
+        line = f"<span class={css}>{sign} {css}</span>{_name(self.listener)} {picked}"
+        mark = "".join(f"<i class='{css} s{party.seat}'>{sign}</i>" for party in self.parties())
         sentence = f"{self.listener.alias} {picked}. {verdict}"
         return Beat(sentence, mark_safe(line), mark_safe(mark), is_key=not self.is_hit)
 
