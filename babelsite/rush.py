@@ -46,16 +46,18 @@ def with_shared_answers(application: Application) -> Application:
     async def sharing(scope: Message, receive: Receive, send: Send) -> None:
         crowded = scope["method"] == "GET" and CROWDED_PATHS.fullmatch(scope["path"])
         if not crowded or _is_personal(scope["headers"]):
-            return await application(scope, receive, send)
+            await application(scope, receive, send)
+            return
         headers = tuple((name, it) for name, it in scope["headers"] if name in DECIDING_HEADERS)
         answer = await answers.get(
             (changes_seen(), scope["path"], scope["query_string"], headers),
             lambda: _recorded(application, scope | {"headers": headers}),
         )
         if any(name.lower() == b"set-cookie" for name, _ in answer[0]["headers"]):
-            return await application(scope, receive, send)
-        for message in answer:
-            await send(message)
+            await application(scope, receive, send)
+        else:
+            for message in answer:
+                await send(message)
 
     return sharing
 

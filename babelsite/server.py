@@ -5,6 +5,7 @@ Everything that leans on the insides of Daphne, Autobahn or Twisted is in this m
 
 import asyncio
 import logging
+import random
 import struct
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -87,7 +88,10 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
         if len(server.sockets) >= server.max_sockets:
             raise ConnectionDeny(503, "This server has all the spectators that it can take")
         server.sockets.add(self)
-        return super().onConnect(request)
+        handshake = super().onConnect(request)
+        # A crowd that arrives together would otherwise be pinged together, which delays a step.
+        self.last_ping = self.socket_opened - random.uniform(0, server.ping_interval)
+        return handshake
 
     def onClose(self, *how: Any) -> None:
         sockets = self.factory.server_class.sockets
@@ -189,7 +193,8 @@ class Server(daphne.server.Server):  # type: ignore[misc]
     def _begin(self) -> None:
         self.ws_factory.protocol = Socket
         # With Autobahn's one second, closing a socket that has a backlog cuts off its last frames.
-        self.ws_factory.setProtocolOptions(closeHandshakeTimeout=CLOSING_SECONDS, failByDrop=False)
+        self.ws_factory.closeHandshakeTimeout = CLOSING_SECONDS
+        self.ws_factory.failByDrop = False  # tell a client that breaks a rule which one
         self._on_listening(self.listening_addresses[0][1])
         if self._job:
             self._running_job = daphne.server.twisted_loop.create_task(self._job())

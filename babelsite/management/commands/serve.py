@@ -1,4 +1,5 @@
 import gc
+import re
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -21,8 +22,8 @@ from engine.errors import BadInput
 from replays.links import DEFAULT_PORT, address_remember, site_url
 from replays.live.runner import run_episodes
 from replays.management.base import SiteCommand
-from replays.services import people
 from replays.services.house import house_first_episodes
+from replays.services.people import sign_in_link, site_owner
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 # Sockets may take this share of the open files. Pages, model calls and the database need the rest.
@@ -33,7 +34,9 @@ class Command(SiteCommand):
     help = "Run the site, its sockets and a runner that plays the queued matches."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="", help="(default: 127.0.0.1; with --share, all)")
+        parser.add_argument(
+            "--host", type=host_name, help="(default: 127.0.0.1; with --share, all)"
+        )
         parser.add_argument("--share", action="store_true", help="open it to the local network")
         parser.add_argument(
             "--port",
@@ -47,10 +50,10 @@ class Command(SiteCommand):
         )
 
     def handle(
-        self, *, host: str, port: int, share: bool, no_house: bool, no_runner: bool, **_: Any
+        self, *, host: str | None, port: int, share: bool, no_house: bool, no_runner: bool, **_: Any
     ) -> None:
         job = runner_for(no_runner=no_runner)
-        host = host.strip("[]") or ("0.0.0.0" if share else "127.0.0.1")
+        host = host or ("0.0.0.0" if share else "127.0.0.1")
         names = names_for(host)
         if share and names[0] in ("127.0.0.1", "[::1]", "localhost"):
             raise BadInput(f"--share needs an address on a local network, and has only {names[0]}")
@@ -77,8 +80,14 @@ class Command(SiteCommand):
         if share:
             segno.make_qr(f"{site_url()}/").terminal(compact=True, border=2)
         if sys.stdout.isatty():  # a log file is no place for a way in
-            print(f"Sign in as its owner, once: {people.sign_in_link(people.site_owner())}")
+            print(f"Sign in as its owner, once: {sign_in_link(site_owner())}")
         sys.stdout.flush()
+
+
+def host_name(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+|\[?[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*\]?", text, re.ASCII):
+        raise ArgumentTypeError(f"must be a host name or an IP address, not {text!r}")
+    return text.strip("[]")
 
 
 def port_number(text: str) -> int:
