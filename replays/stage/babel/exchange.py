@@ -1,6 +1,7 @@
 """One pair's round as far as a viewpoint knows it, and how it is told."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
@@ -8,6 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from engine.babel.scenes import ATTRIBUTES, LETTERS, VALUES, scene_words
 from engine.text import counted
 from replays.stage.babel.pictures import PICTURES, Picture
+from replays.stage.drawing import draw
 from replays.stage.panels import Beat, Panel, Standing
 
 
@@ -25,7 +27,7 @@ class Token(NamedTuple):
 
 class Card(NamedTuple):
     letter: str
-    picture: Picture | None
+    scene: SafeString
     is_picked: bool
     is_target: bool
 
@@ -60,15 +62,16 @@ class Exchange:
         cards = tuple(
             Card(
                 LETTERS[place],
-                _picture(scene),
+                _drawn(scene),
                 place == self.pick,
                 self.pick is not None and scene == self.target,
             )
             for place, scene in enumerate(self.lineup)
         )
+        speaker = (self.speaker, _drawn(self.target), self.target is not None)
         message = (self.speaker, self.listener, self.message)
         panels = {
-            f"speaker{row}": Panel("babel/speaker.html", (self.speaker, self.target_picture)),
+            f"speaker{row}": Panel("babel/speaker.html", speaker),
             f"message{row}": Panel("babel/message.html", message),
             f"lineup{row}": Panel("babel/lineup.html", (self.listener, cards)),
         }
@@ -114,6 +117,11 @@ def seat_standing(correct: int, played: int, notes: str) -> Standing:
 
 def _picture(scene: int | None) -> Picture | None:
     return None if scene is None else PICTURES[scene]
+
+
+@cache
+def _drawn(scene: int | None) -> SafeString:
+    return draw(Panel("babel/scene.html", _picture(scene)))
 
 
 def _name(party: Party) -> SafeString:
