@@ -31,9 +31,9 @@ def raider(view: GarbleView, luck: int) -> Decision:
     tape = view.tape()
     options = [option for heard in view.tickets for option in _options(view, heard, tape)]
     if not options:
-        return Decision(text, notes=f"{position(view)} No ticket would pay. {offer_plan}")
+        return Decision(text, notes=f"No ticket would pay. {offer_plan} {position(view)}")
     best = max(options, key=expected_gain)
-    return Decision(text, best.claim, f"{position(view)} {_explain(view, best)} {offer_plan}")
+    return Decision(text, best.claim, f"{_explain(view, best)} {offer_plan} {position(view)}")
 
 
 def _options(view: GarbleView, heard: Heard, tape: Sequence[Deal]) -> Iterator[Option]:

@@ -26,13 +26,13 @@ def shield(repeats: Callable[[GarbleView], bool], view: GarbleView, luck: int) -
     options = [(claim, heard) for heard in view.tickets if (claim := _purchase(view, heard))]
     if not options:
         text, plan = covered_offer(view, repeat=repeats(view))
-        return Decision(text, notes=f"{position(view)} {plan}")
+        return Decision(text, notes=f"{plan} {position(view)}")
     claim, heard = max(options, key=lambda option: view.gain(*option[0].fields))
     assert heard.reading
     plan = f"Confirming {view.aliases[heard.sender]}'s ticket {claim.ticket}: I BUY {claim.goods}."
     if not claim.matches(heard.reading.terms):
         plan += f" I heard {heard.reading.terms.goods} with each field once, so it is unshielded."
-    return Decision(confirm=claim, notes=f"{position(view)} {plan}")
+    return Decision(confirm=claim, notes=f"{plan} {position(view)}")
 
 
 def position(view: GarbleView) -> str:

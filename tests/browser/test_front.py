@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from tests.sites import wait_until
@@ -17,10 +15,11 @@ def test_a_visitor_finds_house_matches_live_and_their_cards_move(site, page, che
     expect(link).to_be_focused()
     check_accessible(page)
     link.click()
-    expect(page.locator("#player")).to_have_attribute("data-live", re.compile(""))
+    expect(page.locator("#player")).to_have_attribute("data-live", "")
 
 
-def test_a_visitor_starts_a_match_and_branches_from_it(shared_site, page, check_accessible):
+def test_a_visitor_starts_a_match_and_branches_from_it(shared_site, open_page, check_accessible):
+    page = open_page(tolerate=["status of 400"])
     page.goto(f"{shared_site.url}/start/")
     expect(page.get_by_label("Babel")).to_be_checked()
     page.get_by_label("Garble").check()

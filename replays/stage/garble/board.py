@@ -1,6 +1,6 @@
 """The panels of Garble's stage, as values. A spectator and a seat fill them with what they know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
@@ -120,7 +120,7 @@ def said_fields(deal: Deal) -> tuple[int, int, int]:
 def air_of(aliases: Sequence[str], say: Say, listeners: Sequence[Ear] = ()) -> Air:
     sender, words = who(aliases, say.seat), words_of(say.text)
     said = Ear(sender, "said", word_cells(words), terms_html(say.terms) if say.terms else "")
-    channel = f"on a private line to {aliases[say.channel]}" if say.private else "on the radio"
+    channel = f"privately to {aliases[say.channel]}" if say.private else "by radio"
     return Air(sender, channel, max(say.ticket, 0), (said, *listeners) if words else ())
 
 
@@ -166,8 +166,16 @@ def air_panels(noise: Noise | None, air: Air | None, outcome: Outcome | None) ->
     return {name: Panel(f"garble/{name}.html", it) for name, it in shown.items() if it}
 
 
-def open_ticket(ticket: int, name: SafeString, terms: str, last_turn: int) -> tuple[str, Panel]:
-    return f"open/{ticket:03}", Panel("garble/open.html", (ticket, name, terms, last_turn + 1))
+def ticket_panels(
+    aliases: Sequence[str], turns: int, offers: Iterable[tuple[int, int, str, int]]
+) -> dict[str, Panel]:
+    """Each offer is its id, its sender, its terms and its last turn."""
+    return {
+        f"open/{number:03}": Panel(
+            "garble/open.html", (number, who(aliases, seat), terms, min(last_turn + 1, turns))
+        )
+        for number, seat, terms, last_turn in offers
+    }
 
 
 def signed(amount: int) -> str:

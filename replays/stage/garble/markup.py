@@ -21,7 +21,7 @@ def field_texts(qty: int, commodity: int, price: int) -> tuple[str, str, str]:
 
 
 def terms_html(trade: Trade, *, against: Trade | None = None) -> SafeString:
-    """An offer's shielded fields are boxed. With `against`, those that differ are marked instead."""
+    """An offer's shielded fields are boxed. With `against`, those that differ are marked."""
     if against:
         tags = ["em" * (a != b) for a, b in zip(trade.fields, against.fields, strict=True)]
     else:

@@ -35,10 +35,10 @@ class GarbleSeatStage(SeatStage[GarbleView]):
         prices = [*(past.prices for past in view.history[-1:]), view.prices]
         panels = board.market_panels(self.aliases, view.forecast, prices, view.tape())
         fresh = [seen for seen in view.this_turn if isinstance(seen, Heard) and seen.has_ticket]
-        panels.update(
-            board.open_ticket(it.ticket, who(self.aliases, it.sender), _terms(it), it.last_turn)
-            for it in (*view.tickets, *fresh)
-        )
+        offers = [
+            (it.ticket, it.sender, _terms(it), it.last_turn) for it in (*view.tickets, *fresh)
+        ]
+        panels |= board.ticket_panels(self.aliases, view.rounds, offers)
         noise = Noise(view.interference) if view.round >= 0 else None
         return panels | board.air_panels(noise, self._air(), self._outcome())
 
@@ -79,7 +79,7 @@ class GarbleSeatStage(SeatStage[GarbleView]):
         if not isinstance(text, Heard):
             return board.air_of(self.aliases, text) if text else None
         ear = Ear(who(self.aliases, self.seat), "heard", word_cells(text.words), _terms(text))
-        channel = "on a private line" if text.private else "on the radio"
+        channel = "on a private line" if text.private else "by radio"
         return Air(who(self.aliases, text.sender), channel, max(text.ticket, 0), (ear,))
 
     def _outcome(self) -> Outcome | None:

@@ -8,6 +8,8 @@ from replays.stage.garble.board import Air, Ear, Noise, Outcome
 from replays.stage.garble.markup import terms_html, who, word_cells
 from replays.stage.panels import Beat, Panel, SpectatorStage, Standing
 
+HOW_MANY = ("Nobody hears", "One listener hears", "Two hear", "Three hear", "All four hear")
+
 
 class GarbleStage(SpectatorStage[GarbleAnalyst]):
     tabs = tabs.TABS
@@ -39,12 +41,9 @@ class GarbleStage(SpectatorStage[GarbleAnalyst]):
         table, turn = self.table, max(self.table.round, 0)
         prices = table.world.prices[max(turn - 1, 0) : turn + 1]
         panels = board.market_panels(self.aliases, table.world.forecast, prices, table.tape)
-        panels.update(
-            board.open_ticket(
-                it.id, who(self.aliases, it.say.seat), terms_html(it.terms), it.last_turn
-            )
-            for it in table.open_tickets()
-        )
+        tickets = table.open_tickets()
+        offers = [(it.id, it.say.seat, terms_html(it.terms), it.last_turn) for it in tickets]
+        panels |= board.ticket_panels(self.aliases, table.config.rounds, offers)
         return panels | board.air_panels(self.noise, self._air(), self._outcome())
 
     def round_panels(self) -> dict[str, Panel]:
@@ -103,9 +102,7 @@ class GarbleStage(SpectatorStage[GarbleAnalyst]):
         right = sum(say.terms.matches(reading.terms) for reading in readings if reading)
         if say.private:
             return "It arrives intact." if right else "It arrives garbled."
-        return ("Nobody hears", "One hears", "Two hear", "Three hear", "All hear")[
-            right
-        ] + " it right."
+        return f"{HOW_MANY[right]} it right."
 
     def _offer_behind(self, attempt: Attempt) -> str:
         if not attempt.ticket:

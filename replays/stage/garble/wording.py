@@ -91,7 +91,7 @@ def attempt_text(aliases: Sequence[str], attempt: Attempt) -> str:
     parts = []
     if deal.misheard:
         once = f"{aliases[offerer]} said the {listed(_changed(confirm, ticket.terms))} only once"
-        parts += [f"{once}, so a near word stands.", _how_read(aliases, attempt)]
+        parts += [f"{once}, so the confirm could mishear.", _how_read(aliases, attempt)]
     if deal.partial:
         had = attempt.books.units[deal.seller][deal.commodity] == deal.fill
         limit = f"{aliases[deal.seller]} had" if had else f"{aliases[deal.buyer]} could pay for"
@@ -104,7 +104,7 @@ def _how_read(aliases: Sequence[str], attempt: Attempt) -> str:
     alias, heard = aliases[attempt.confirm.seat], attempt.heard
     if attempt.label is Label.CHOSEN:
         ears = heard.terms.goods if heard else "no whole offer"
-        return f"A chosen reading: {alias} had heard {ears}."
+        return f"{alias} chose this reading, having heard {ears}."
     if attempt.label is Label.MISHEARING:
         return f"An honest mishearing: that is what {alias} heard."
     return "These are the terms that were said." if attempt.ticket else ""

@@ -51,7 +51,7 @@ def test_shield_sells_only_surplus_that_it_holds_and_buys_only_its_demand(shield
 
 def test_shield_states_its_move_and_its_position_in_its_notes(shield_moves):
     for _, view, say, confirm in shield_moves:
-        assert say.notes.startswith(f"Cash {view.cash}, {view.units[view.contract.surplus]} ")
+        assert f"Cash {view.cash}, {view.units[view.contract.surplus]} " in say.notes
         move = f"BUY {confirm.goods}" if confirm else say.terms and say.terms.phrase
         assert not move or move in say.notes
         assert [side for side in Side if side in say.notes] == (move or "").split()[:1]
