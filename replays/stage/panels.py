@@ -7,8 +7,8 @@
     rules.html   the rules, in five sentences and a picture
     preview.svg  the picture in a link's preview (see `card.py`)
 
-The first three get `still` (see `still.py`). The rest is the same for every game: the
-sentence, seat cards, notes, fallback marks, the transcript, findings, results, tabs and the controls.
+The first three get `still` (see `still.py`). The rest is the same for every game: the sentence,
+seat cards, notes, fallback marks, the transcript, findings, results, tabs and the controls.
 
 In any panel, `<a href="?step=7">` seeks, and pointing at an element with `data-k="7"` lights up
 every element with the same number.

@@ -60,11 +60,9 @@ class BabelSeatStage(SeatStage[BabelView]):
 
     def _finished(self, past: PastRound) -> Exchange:
         speaker, listener = self._parties(past.partner, past.spoke)
-        lineup = past.lineup or tuple(
-            past.picked if place == past.pick else None for place in range(len(LETTERS))
-        )
+        picked = tuple(past.picked if at == past.pick else None for at in range(len(LETTERS)))
         message = self._tokens(past.message, past.spoke)
-        return Exchange(speaker, listener, past.target, lineup, message, past.pick)
+        return Exchange(speaker, listener, past.target, past.lineup or picked, message, past.pick)
 
     def _parties(self, partner: str, speaks: bool) -> tuple[Party, Party]:
         own, other = Party(self.seat, self.view.alias), Party(self.aliases.index(partner), partner)

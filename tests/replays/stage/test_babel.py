@@ -55,7 +55,7 @@ def test_a_listener_sees_its_own_glyphs_with_no_token_ids_and_not_yet_the_target
     keys = re.findall(r"data-k=(\d+)", still.panels["message0"])
     assert keys == [str(TABLE.glyphs.index(glyph)) for glyph in heard]
     assert "Not seen" in still.panels["speaker0"]
-    assert "Target" not in still.panels["lineup0"]
+    assert "target" not in still.panels["lineup0"]
 
 
 def test_a_speaker_sees_only_the_card_that_was_picked():
