@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterable
+from contextlib import AsyncExitStack
 
 from cachetools import TTLCache
 from django.conf import settings
@@ -28,8 +29,14 @@ def in_turns(application: Application) -> Application:
     turns = asyncio.Semaphore(REQUESTS_AT_ONCE)
 
     async def taking_turns(scope: Message, receive: Receive, send: Send) -> None:
-        async with turns:
-            await application(scope, receive, send)
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(turns)
+
+            async def answer(message: Message) -> None:
+                await turn.aclose()  # a slow download keeps nobody waiting
+                await send(message)
+
+            await application(scope, receive, answer)
 
     return taking_turns
 

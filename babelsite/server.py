@@ -7,6 +7,7 @@ import asyncio
 import logging
 import random
 import struct
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import lru_cache
@@ -32,6 +33,7 @@ MAX_UNSENT_BYTES = 2**20
 MAX_SOCKETS = 10_000
 LISTEN_BACKLOG = 4096
 CLOSING_SECONDS = 30
+STALLED_DOWNLOAD_SECONDS = 120
 SHUTDOWN_SECONDS = 3
 RESTARTING = 1012
 
@@ -39,7 +41,7 @@ Job = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Request(WebRequest):  # type: ignore[misc]
-    """Refuses a body past the limit, without reading it."""
+    """Holds no more of a body than the limits allow, coming or going."""
 
     body_bytes = 0
     refused = False
@@ -60,6 +62,14 @@ class Request(WebRequest):  # type: ignore[misc]
     def requestReceived(self, *request_line: bytes) -> None:
         if not self.refused:
             super().requestReceived(*request_line)
+
+    async def drain(self) -> None:
+        """Wait for a slow reader, since Twisted would buffer all of a download for it."""
+        give_up = time.monotonic() + STALLED_DOWNLOAD_SECONDS
+        while self.channel and _unsent_bytes(self.transport) > MAX_UNSENT_BYTES:
+            if time.monotonic() > give_up:
+                self.transport.abortConnection()
+            await asyncio.sleep(0.02)
 
     def _check(self, length: int) -> None:
         if length > MAX_BODY_BYTES and not self.refused:
@@ -100,7 +110,7 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
             super().onClose(*how)
 
     def onPing(self, payload: bytes) -> None:
-        if self._unsent_bytes() <= MAX_UNSENT_BYTES:
+        if _unsent_bytes(self.transport) <= MAX_UNSENT_BYTES:
             super().onPing(payload)
 
     def handle_reply(self, message: dict[str, Any]) -> None:
@@ -113,7 +123,7 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
         """Write straight to the kernel if nothing is waiting, and drop a reader far behind."""
         if self.state != self.STATE_OPEN:
             return
-        data, unsent = _on_the_wire(frames), self._unsent_bytes()
+        data, unsent = _on_the_wire(frames), _unsent_bytes(self.transport)
         if unsent > MAX_UNSENT_BYTES:
             self.dropConnection(abort=True)
             return
@@ -124,9 +134,9 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
         if sent < len(data):
             self.transport.write(data[sent:])
 
-    def _unsent_bytes(self) -> int:
-        transport = self.transport
-        return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
+
+def _unsent_bytes(transport: Any) -> int:
+    return int(len(transport.dataBuffer) - transport.offset + transport._tempDataLen)
 
 
 @lru_cache(maxsize=8)
@@ -204,6 +214,11 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         if isinstance(protocol, Socket):
             scope["extensions"] = {SEND_NOW: {"send": protocol.send_now}}
         return super().create_application(protocol, scope)
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        await super().handle_reply(protocol, message)
+        if message.get("more_body"):
+            await protocol.drain()
 
     def kill_all_applications(self) -> Deferred[None]:
         return Deferred.fromFuture(daphne.server.twisted_loop.create_task(self._shut_down()))

@@ -99,6 +99,24 @@ async def test_requests_past_the_limit_wait_their_turn():
     assert (len(seen), max(seen)) == (350, rush.REQUESTS_AT_ONCE)
 
 
+async def test_slow_downloads_keep_nobody_waiting():
+    everyone_answered = asyncio.Barrier(rush.REQUESTS_AT_ONCE + 1)
+
+    async def download(scope, receive, send):
+        await send({"type": "http.response.start"})
+
+    async def slow_reader(message):
+        return await everyone_answered.wait()
+
+    application = rush.in_turns(download)
+    requests = [
+        asyncio.create_task(application({}, None, slow_reader))
+        for _ in range(everyone_answered.parties)
+    ]
+    _, waiting = await asyncio.wait(requests, timeout=10)
+    assert not waiting
+
+
 def test_a_finished_episode_is_compressed_conditional_and_kept_out_of_proxies(shared_site):
     page = f"{shared_site.url}/e/{shared_site.play('babel', '--rounds', 2)}/"
     for url in page, page + "steps.json", page + "replay.json":

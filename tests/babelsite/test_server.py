@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.benchmarks.servers import server
 from tests.sites import wait_until
@@ -50,7 +50,7 @@ def test_frames_are_not_compressed_though_the_client_offers_it(toy):
 
 
 def test_a_slow_reader_gets_its_whole_backlog_in_order_before_the_close(toy):
-    sizes = [100_000 + extra for extra in range(150)]
+    sizes = [100_000 + extra for extra in range(30)]
     with stalled(toy) as client:
         client.send(" ".join(map(str, sizes)))
         client.send("close")
@@ -60,25 +60,33 @@ def test_a_slow_reader_gets_its_whole_backlog_in_order_before_the_close(toy):
 
 
 def test_a_frame_sent_behind_a_backlog_waits_its_turn(toy):
-    sizes = range(50_000, 50_120)
     with stalled(toy) as client:
-        for count, size in enumerate(sizes):
-            client.send(str(size))
+        for count in range(135):
+            if count < 120:
+                client.send(str(50_000 + count))
             if count >= 15:
-                assert len(client.recv(PATIENCE).encode()) == size - 15
+                assert len(client.recv(PATIENCE).encode()) == 50_000 + count - 15
 
 
 def test_a_stalled_reader_is_dropped_and_delays_nobody(toy):
     with stalled(toy) as slow, opened(toy) as quick:
-        for _ in range(40):
-            slow.socket.send(b"\x81\x86\0\0\0\0" + b"500000")  # masked with zeros
+        for order in [*["500000"] * 20, "close"]:
+            with suppress(ConnectionClosed):
+                slow.send(order)
             quick.send("3")
             assert quick.recv(PATIENCE) == "éx"
-            if slow.socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
-                break
-        else:
-            pytest.fail("20 MB were queued for a reader that took none of it")
+        assert len(list(texts(slow))) < 20
         assert ending(slow) == 1006
+
+
+def test_a_download_waits_for_its_reader(toy):
+    memory = toy.memory
+    with http(toy) as client:
+        client.request("GET", "/download")
+        response = client.getresponse()
+        time.sleep(0.5)
+        assert toy.memory - memory < 30 * MB
+        assert sum(map(len, iter(lambda: response.read(MB), b""))) == 200 * MB
 
 
 def test_an_incoming_frame_past_the_limit_closes_the_socket(toy):

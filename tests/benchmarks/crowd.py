@@ -144,6 +144,7 @@ class Figures(NamedTuple):
     to_last: float
     p99: float
     kb_each: float
+    join_ms: float
     lost: int
 
 
@@ -167,12 +168,13 @@ async def measure(running, *, crowd, steps, pace, lockstep):
 
     await join()
     await asyncio.sleep(0.5)
-    memory = running.memory
+    memory, idle = running.memory, running.cpu
     async with asyncio.timeout(3 * PATIENCE):
         while len(spectators) < crowd:
             await asyncio.gather(*(join() for _ in range(min(250, crowd - len(spectators)))))
     await asyncio.sleep(2)
     cpu = running.cpu
+    join_ms = (cpu - idle) / crowd * 1000
     for step in range(steps):
         sent.append(time.monotonic())
         frame = {"seq": step, "event": {"text": "x" * (FRAME_BYTES - 30)}}
@@ -191,6 +193,7 @@ async def measure(running, *, crowd, steps, pace, lockstep):
         to_last=median(max(step) for step in delays if step),
         p99=quantiles(every, n=100)[-1],
         kb_each=memory / crowd / 1000,
+        join_ms=join_ms,
         lost=crowd * steps - len(every),
     )
 
@@ -200,7 +203,7 @@ def run(label, *design, **load):
         figures = asyncio.run(measure(running, **load))
     print(
         f"{label:<34}{figures.cpu_us:8.1f} µs a frame{figures.to_last:8.3f} s to the last"
-        f"{figures.kb_each:7.1f} KB each{figures.lost:6} lost",
+        f"{figures.kb_each:7.1f} KB and {figures.join_ms:.1f} ms to join{figures.lost:6} lost",
         flush=True,
     )
     return figures

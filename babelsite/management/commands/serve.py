@@ -141,4 +141,5 @@ def warm_application() -> Any:
         with suppress(TemplateSyntaxError):  # its own page reports it
             get_template(path.relative_to(folder).as_posix())
     gc.freeze()  # all this lives for good, so collections need not walk it
+    gc.set_threshold(50_000)  # at Python's 700, collecting takes a sixth of a busy runner's time
     return application
