@@ -110,7 +110,7 @@ class Api:
     def _with_response(self, answer: Answer, response: httpx2.Response) -> Answer:
         return replace(
             answer,
-            response=self._safe(response.text, LONGEST_RESPONSE),
+            response=self._safe(response.content.decode(errors="replace"), LONGEST_RESPONSE),
             request_id=self._safe(response.headers.get("request-id", ""), LONGEST_MESSAGE),
         )
 

@@ -18,7 +18,8 @@ from engine.table import View
 RESENDS = 2
 BACKOFF_SECONDS = 0.5
 SHORTEST_QUOTE = 16
-UNSENT = Answer(Outcome.BUSY, "the API has asked for a long pause in calls", usage=Usage())
+UNSENT = replace(LOST, usage=Usage())
+PAUSED = Answer(Outcome.BUSY, "the API has asked for a long pause in calls", usage=Usage())
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class ClaudeSeat:
                     answer = LOST
                     answer = await self.gateway.send(call.request, deadline, self.clock)
                     answer = self._judged(answer, view)
+                else:
+                    answer = PAUSED
             finally:  # a cancelled call is settled too
                 cost = self.brief.price.cost(answer.usage) if answer.usage else call.worst_cost
                 answer = await self.ledger.settle(call, answer, cost)

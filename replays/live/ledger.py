@@ -22,28 +22,42 @@ class Bookkeeper:
     """Enters in one transaction all that came while the last one ran, so a crowd costs less."""
 
     def __init__(self) -> None:
-        self._waiting: asyncio.Queue[tuple[Claim | Settlement, asyncio.Future[Verdict]]]
-        self._waiting = asyncio.Queue()
+        self._waiting: list[tuple[Claim | Settlement, asyncio.Future[Verdict]]] = []
+        self._woken = asyncio.Event()
+        self._closed = False
 
     async def enter(self, entry: Claim | Settlement) -> Answer | Signal:
+        if self._closed:
+            raise asyncio.CancelledError
         future: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
-        self._waiting.put_nowait((entry, future))
+        self._waiting.append((entry, future))
+        self._woken.set()
         verdict = await future
         if isinstance(verdict, Exception):
             raise verdict
         return verdict
 
     async def run(self) -> None:
-        while True:
-            lot = [await self._waiting.get()]
-            while len(lot) < LARGEST_LOT and not self._waiting.empty():
-                lot.append(self._waiting.get_nowait())
-            # A reply is worth keeping even if nobody waits for it; a reservation is not.
-            wanted = [(e, f) for e, f in lot if isinstance(e, Settlement) or not f.cancelled()]
-            verdicts = await _verdicts([entry for entry, _ in wanted])
-            for (_, future), verdict in zip(wanted, verdicts, strict=True):
-                if not future.cancelled():
-                    future.set_result(verdict)
+        """Runs until it is cancelled, and then leaves nobody waiting."""
+        try:
+            while await self._woken.wait():
+                while self._waiting:
+                    await self._enter_lot()
+                self._woken.clear()
+        finally:
+            self._closed = True
+            for _, future in self._waiting:
+                future.cancel()
+
+    async def _enter_lot(self) -> None:
+        lot = self._waiting[:LARGEST_LOT]
+        # A reply is worth keeping even if nobody waits for it; a reservation is not.
+        wanted = [(e, f) for e, f in lot if isinstance(e, Settlement) or not f.cancelled()]
+        verdicts = await _verdicts([entry for entry, _ in wanted])
+        del self._waiting[: len(lot)]
+        for (_, future), verdict in zip(wanted, verdicts, strict=True):
+            if not future.cancelled():
+                future.set_result(verdict)
 
 
 async def _verdicts(entries: list[Claim | Settlement]) -> list[Verdict]:

@@ -140,6 +140,22 @@ def test_a_stopped_match_does_not_wait_for_its_calls(claude, alice):
     assert list(episode.calls.values_list("outcome", flat=True)) == ["lost", "lost"]
 
 
+def test_a_loop_that_ends_with_calls_out_does_not_hang(claude, alice):
+    claude.default = hangs
+    episode = queued(alice, "garble")
+
+    async def abandon():
+        playing = asyncio.create_task(Referee().play(episode.id))
+        await from_db(wait_until, lambda: len(claude.requests) == 5)
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in playing, *others:
+            task.cancel()
+        _, stuck = await asyncio.wait(others, timeout=10)
+        return stuck
+
+    assert not asyncio.run(abandon())
+
+
 def test_a_match_deleted_in_play_calls_no_more(claude, alice):
     claude.latency = 0.5
     episode = queued(alice)
