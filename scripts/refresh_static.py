@@ -17,6 +17,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
 from engine.babel.rules import GLYPHS
+from scripts.text_fonts import build_text_fonts
 
 STATIC = Path(__file__).parent.parent / "static"
 PARTYSOCKET = "partysocket@1.3.0"
@@ -79,4 +80,5 @@ def vendor_partysocket() -> None:
 
 if __name__ == "__main__":
     build_font()
+    build_text_fonts(NOTO, STATIC / "fonts/card")
     vendor_partysocket()
