@@ -45,12 +45,12 @@ def pack(counts: Mapping[CountName, int]) -> bytes:
     return b"".join([PAIR.pack(_key(name), value) for name, value in counts.items()])
 
 
-def holds(packed: bytes, name: CountName) -> bool:
+def holds(packed: bytes | memoryview, name: CountName) -> bool:
     key = _key(name)
     return any(found == key for found, _ in PAIR.iter_unpack(packed))
 
 
-def totals(packs: Iterable[bytes], names: Sequence[CountName]) -> dict[CountName, int]:
+def totals(packs: Iterable[bytes | memoryview], names: Sequence[CountName]) -> dict[CountName, int]:
     """The sum of each of `names` that some pack holds."""
     import numpy as np  # late, since most commands never pool
 

@@ -62,7 +62,8 @@ class LibraryForm(forms.Form):
     sort = forms.ChoiceField(choices=SORTS, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
     @property
     def tucked_away(self) -> list[forms.BoundField]:

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 
 from django.db import connection
 from django.db.models import Count, F, OrderBy, Q, QuerySet, Sum
-from django.db.models.expressions import Combinable, RawSQL
+from django.db.models.expressions import CombinedExpression, RawSQL
 
 from engine.game import Game
 from engine.registry import GAMES
@@ -93,12 +93,13 @@ def library_episodes(*, visitor: Visitor, selection: Selection) -> QuerySet[Epis
     descending = it.sort not in ("oldest", "lowest")
     order = [OrderBy(F(id_column), descending)]
     if by_score:
-        score: Combinable = F("entries__score")
+        conditions &= Q(entries__score__isnull=False)
+        score: F | CombinedExpression = F("entries__score")
         if of_episode:
             # Finding a rare episode in order of score takes a random read for each of the others.
             # Only the index in order of id holds `seats`, so this makes the database scan that.
             score += 0 * F("entries__seats")
-        order.insert(0, OrderBy(score, descending, nulls_last=True))
+        order.insert(0, OrderBy(score, descending))
     return Episode.objects.visible_to(visitor, with_link=False).filter(conditions).order_by(*order)
 
 

@@ -1,7 +1,7 @@
 """Findings and tallies, summed over any set of seats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -102,7 +102,7 @@ class Pool:
 def seats_pooled(seats: QuerySet[Seat]) -> list[Pool]:
     """A pool for each policy's name, the largest first, in memory that the seats don't add to."""
     pools: dict[tuple[str, str, bool], Pool] = {}
-    rows: Iterator[tuple[str, str, str, bytes]] = (
+    rows = (
         seats.filter(counts__isnull=False)
         .order_by()
         .values_list("episode__game", "name", "episode__source", "counts__packed")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.db.models import F, Model
+from django.db.models import Model
 
 from engine.errors import BadInput
 from engine.events import adapter
@@ -80,10 +80,8 @@ def replays_store(replays: Sequence[CheckedReplay]) -> list[tuple[Episode, bool]
     fingerprints = [replay.file.fingerprint for replay in replays]
     with transaction.atomic():
         _take_turns(fingerprints)
-        earlier = Episode.objects.filter(file__fingerprint__in=fingerprints)
-        episodes = {
-            it.fingerprint: it for it in earlier.annotate(fingerprint=F("file__fingerprint"))
-        }
+        earlier = ImportedFile.objects.filter(fingerprint__in=fingerprints).defer("document")
+        episodes = {file.fingerprint: file.episode for file in earlier.select_related("episode")}
         new = [
             replay
             for replay in replays
@@ -112,7 +110,8 @@ def _fingerprint(person: str, record: Record) -> str:
     setup = [person, record.game.name, config.seed, config.rounds, config.dials]
     digest = hashlib.sha256(compact_json([*setup, record.policy_names]).encode())
     for event in record.events:
-        digest.update(adapter(type(event)).serializer.to_json(event))
+        event_type: type = type(event)
+        digest.update(adapter(event_type).serializer.to_json(event))
     return digest.hexdigest()
 
 

@@ -58,7 +58,7 @@ def test_a_large_folder_keeps_its_order_and_exports_as_a_table(site, tmp_path):
     links = {line.split(": ")[0][-3:]: slug_in(line) for line in done.stdout.splitlines()}
     assert list(links) == [f"{number:03}" for number in range(200) if number != 77]
 
-    assert site.run("rebuild_index").stdout.startswith("Indexed 2")
+    assert site.run("rebuild_index").stdout == "Indexed 199 episodes.\n"
     site.run("export_table", "--source", "imported", "--out", tmp_path / "all.csv")
     first_seats = pandas.read_csv(tmp_path / "all.csv").query("seat == 0")
     assert dict(first_seats[["policy", "episode"]].values) == {

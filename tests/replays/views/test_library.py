@@ -94,11 +94,11 @@ def test_each_filter_keeps_just_what_it_names(alice, client):
 
 def test_with_a_policy_the_score_and_the_finding_are_its_own(db, client):
     episodes = [public("garble", seed=seed, rounds=12, bots=BOTS) for seed in range(6)]
-    live = public("garble", bots=BOTS, steps=3)
+    public("garble", bots=BOTS, steps=3)  # it has no score yet
     score = {it: fmean(seat.score for seat in it.seats.filter(name="shield")) for it in episodes}
     ranked = sorted(episodes, key=score.get)
-    assert listed(client, policy="shield", sort="lowest") == [*ranked, live]
-    assert listed(client, policy="shield", sort="highest", game="garble") == [*ranked[::-1], live]
+    assert listed(client, policy="shield", sort="lowest") == ranked
+    assert listed(client, policy="shield", sort="highest", game="garble") == ranked[::-1]
     assert listed(client, policy="shield", sort="lowest", min_score=score[ranked[3]]) == ranked[3:]
     found = {
         (policy, finding.code, it)
