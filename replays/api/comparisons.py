@@ -6,11 +6,10 @@ from ninja import Router, Status
 from pydantic import BaseModel, ConfigDict, Field
 
 from engine.clock import DEFAULT_SECONDS
-from engine.errors import BadInput
 from engine.events import Json
 from engine.registry import GAMES
-from engine.text import listed
 from replays.api.auth import WRITER, caller
+from replays.api.schemas import DialName, GameName
 from replays.selectors.comparison_plans import (
     Proposal,
     comparison_proposed,
@@ -34,13 +33,13 @@ router = Router(tags=["comparisons"])
 class ComparisonIn(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    game: str
+    game: GameName
     candidates: list[str] = Field(max_length=100, examples=[["scribe", "baseline"]])
     field: list[str] = Field([], max_length=100, description="Fills the other seats, in order.")
     self_play: bool = False
     seeds: int = DEFAULT_SEEDS
     rounds: int | None = None
-    dials: dict[str, float] = Field({}, description='Such as `{"noise": 1.5}` in Garble.')
+    dials: dict[DialName, float] = Field({}, description='Such as `{"noise": 1.5}` in Garble.')
     origin: str | None = Field(None, alias="from", description="`ID:ROUND`, the round from 1.")
     seat: str | int = Field("", description="With `from`: an alias, or a number from 1.")
     public: bool = False
@@ -107,9 +106,7 @@ def extend_comparison(request: HttpRequest, slug: str, extension: ExtensionIn) -
 
 
 def _proposal(request: HttpRequest, asked: ComparisonIn) -> Proposal:
-    game, owner = GAMES.get(asked.game), caller(request)
-    if not game:
-        raise BadInput(f"game must be {listed(GAMES, 'or')}")
+    game, owner = GAMES[asked.game], caller(request)
     return comparison_proposed(
         game=game,
         candidates=entrants_named(game, asked.candidates, owner=owner, field="candidates"),

@@ -72,7 +72,9 @@ class CompareForm(forms.Form):
         ) -> None:
             kind = forms.IntegerField if isinstance(initial, int) else forms.FloatField
             help_text = help_text or f"{low:g} to {high:g}"
-            self.fields[name] = ranged(kind, label, low, high, initial=initial, help_text=help_text)
+            self.fields[name] = ranged(
+                kind, label, low, high, initial=initial, help_text=help_text, required=False
+            )
 
         label = "Tries" if origin else "Seeds"
         number("seeds", label, 1, MAX_EPISODES, DEFAULT_SEEDS, "You can add more later")
@@ -95,6 +97,11 @@ class CompareForm(forms.Form):
             number("budget", "Budget", 0, 100_000, budget, "Dollars for one episode")
             number("clock", "Clock", 1, 86_400, int(DEFAULT_SECONDS), "Seconds of thinking")
         return [name for name in self.fields if name not in before]
+
+    def clean(self) -> None:
+        for name in self.settings:
+            if name not in self.errors and self.cleaned_data[name] is None:
+                self.cleaned_data[name] = self.fields[name].initial
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         groups = {"candidates": self.candidates, "others": self.others, "settings": self.settings}
