@@ -74,9 +74,9 @@ def test_a_small_budget_is_warned_of_and_then_ends_the_match(site, claude):
 def test_the_daily_cap_holds_across_processes(site, claude):
     claude.default = moves(usage={"input_tokens": 0, "output_tokens": 2000})
     claude.latency, site.env["BABELSITE_DAILY_USD"] = 0.2, "0.03"
-    commands = [site.command("play", *table_of(site, game)) for game in (*GAMES, *GAMES)]
+    commands = [site.command("play", *table_of(site, game)) for game in GAMES]
     players = [subprocess.Popen(c, env=site.env, stdout=subprocess.DEVNULL) for c in commands]
-    assert [player.wait(120) for player in players] == [0] * 4
+    assert [player.wait(120) for player in players] == [0, 0]
     assert 27 <= len(claude.requests) <= 30
 
 

@@ -26,11 +26,12 @@ def pages_with_the_prompt(client, episode):
         slug = Policy.objects.get(name="mine").slug if "policies" in route else episode.slug
         path = re.sub(r"<.*?>", slug, re.sub(r"<int:\w+>", "1", route))
         for query in "", "?step=2&q=purple&copy=" + slug:
-            if b"walrus" in client.get(path + query).getvalue():
+            if b"walrus" in b"".join(client.get(path + query)):
                 found.add(route)
     return found
 
 
+@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 @pytest.mark.parametrize("game", GAMES)
 def test_a_private_prompt_is_on_no_page_but_its_owners(claude, client, alice, bob, game, caplog):
     claude.play(*[says(PROMPT)] * 10, fails(529, PROMPT), *[moves()] * 4, fails(400, PROMPT))
