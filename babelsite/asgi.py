@@ -1,9 +1,12 @@
 import os
+from typing import cast
 
 from django.core.asgi import get_asgi_application
 
+from replays.live.asgi_types import Application
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "babelsite.settings")
-pages = get_asgi_application()
+pages = cast(Application, get_asgi_application())
 
 # These import models, which need Django set up.
 from babelsite.rush import in_turns, with_shared_answers  # noqa: E402

@@ -96,7 +96,7 @@ class Socket(WebSocketProtocol):  # type: ignore[misc]
     def onConnect(self, request: Any) -> Any:
         server = self.factory.server_class
         if len(server.sockets) >= server.max_sockets:
-            raise ConnectionDeny(503, "This server has all the spectators that it can take")
+            raise ConnectionDeny(503, "Too many spectators")  # type: ignore[no-untyped-call]
         server.sockets.add(self)
         handshake = super().onConnect(request)
         # A crowd that arrives together would otherwise be pinged together, which delays a step.
@@ -142,7 +142,7 @@ def _unsent_bytes(transport: Any) -> int:
 @lru_cache(maxsize=8)
 def _on_the_wire(frames: Frames) -> bytes:
     """Unmasked text frames, as RFC 6455 section 5.2 lays them out."""
-    parts = []
+    parts: list[bytes] = []
     for payload in map(str.encode, frames):
         if len(payload) < 126:
             header = struct.pack("!BB", 0x81, len(payload))
