@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -78,7 +78,7 @@ class _Study:
         return Candidate(
             self.names[index],
             len(self.seeds) * len(own),
-            *astuple(Sample.of(self.means[index]).interval()),
+            **asdict(Sample.of(self.means[index]).interval()),
             by_seat=[fmean(scores) if scores else None for scores in by_seat],
             cost_usd=math.fsum(it.cost_usd for it in seats) if costs else None,
             rates=rates,
@@ -98,7 +98,7 @@ class _Study:
         return Difference(
             self.names[a],
             self.names[b],
-            *astuple(sample.interval()),
+            **asdict(sample.interval()),
             settled=settled,
             more_seeds=needed and needed - sample.count,
             by_seed=by_seed,

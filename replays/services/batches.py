@@ -142,7 +142,8 @@ def _wind_down(batch: AnyBatch, message: str) -> None:
 
 
 def _interrupt(batch: AnyBatch) -> None:
-    for episode in batch_episodes_live(batch).filter(seats__version__isnull=False).distinct():
+    paid = batch_episodes_live(batch).filter(seats__version__isnull=False)
+    for episode in paid.distinct().order_by("id"):
         batch.bookings.filter(episode=episode).update(fate=Fate.INTERRUPTED)
         episode_stop(episode=episode)
 

@@ -149,23 +149,26 @@ class LeagueProgramme(Programme[LeagueOrder]):
         self.fixture.fate = Fate.COUNTED
         self.fixture.save()
         self.batch.booked += 1
-        _count(self.fixture.entries, record.analyst())
+        self._count(self.fixture.entries, record.analyst())
 
     def settle(self, booking: Fixture, costs: dict[int, float]) -> None:
         if booking.fate == Fate.AGAIN:
             self.batch.booked -= 1
         else:
             episode = booking.episode if booking.fate == Fate.COUNTED else None
-            _count(booking.entries, episode_record(episode).analyst() if episode else None)
+            self._count(booking.entries, episode_record(episode).analyst() if episode else None)
 
-
-def _count(seated: Sequence[int], analyst: Analyst[Any] | None) -> None:
-    for entry in LeagueEntry.objects.filter(id__in=seated).order_by("id").select_for_update():
-        if analyst:
-            _add_to_record(entry, seated, analyst)
-        else:
-            entry.uncounted += 1
-        entry.save()
+    def _count(self, seated: Sequence[int], analyst: Analyst[Any] | None) -> None:
+        # Locking the whole league, always in one order, keeps two orders from deadlocking.
+        league = LeagueEntry.objects.filter(game=self.batch.game).order_by("id")
+        for entry in league.select_for_update():
+            if entry.id not in seated:
+                continue
+            if analyst:
+                _add_to_record(entry, seated, analyst)
+            else:
+                entry.uncounted += 1
+            entry.save()
 
 
 def _add_to_record(entry: LeagueEntry, seated: Sequence[int], analyst: Analyst[Any]) -> None:

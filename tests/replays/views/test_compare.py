@@ -1,10 +1,13 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict
 from decimal import Decimal
 from html import unescape
 
 import pytest
+from django.db import connection
 from django.db.models import Sum
 from django.test import Client
 from django.utils import timezone
@@ -33,7 +36,7 @@ def start(client, **fields):
     response = client.post("/compare/", BOTS | fields)
     if shown := re.search(r'name="shown" value="(.*?)"', response.text):
         response = client.post("/compare/", BOTS | fields | {"shown": unescape(shown[1])})
-    assert response.status_code == 302, re.findall(r'error.*', response.text)
+    assert response.status_code == 302, re.findall(r"error.*", response.text)
     return response.url
 
 
@@ -220,6 +223,22 @@ def test_a_match_started_by_hand_waits_behind_nothing(client, db):
     background_advance(), background_advance()
     by_hand = stored(steps=0)
     assert episodes_due(playing=())[2:] == [by_hand.id]
+
+
+def test_runners_that_advance_at_once_book_and_count_each_episode_once(author):
+    def advance(_):
+        with closing(connection):
+            background_advance()
+
+    url = start(author, candidate0="mine:1")
+    with ThreadPoolExecutor(4) as runners:
+        while read(author, url)["state"] != "done":
+            list(runners.map(advance, range(4)))
+            if due := list(Episode.objects.unfinished()):
+                play_out(*due)
+    assert Episode.objects.count() == 10
+    spent = ModelCall.objects.aggregate(usd=Sum("cost"))["usd"]
+    assert read(author, url)["spent_usd"] == pytest.approx(spent)
 
 
 def test_an_idle_runner_asks_two_questions(db, queries):
