@@ -22,7 +22,7 @@ OUR_MARK = b'<meta name="generator" content="Babelsite">'
 def site_write(
     *, episodes: QuerySet[Episode], folder: Path, url: str, on_written: Callable[[], None]
 ) -> None:
-    """`url` is where it will be hosted, if that is known. One page of episodes is held at a time."""
+    """`url` is where it will be hosted, if known. It holds one page of episodes at a time."""
     index = folder / _page_name(1)
     if index.exists() and OUR_MARK not in index.read_bytes():
         raise BadInput(f"{index} was not written by export_site; choose another folder")

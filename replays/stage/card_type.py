@@ -48,8 +48,8 @@ class Type:
         words = text.split()
         halves = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(len(words))]
         fitting = [it for it in halves if self.width(it[0]) <= room]
-        # A break between two sentences reads best.
-        clean = [it for it in fitting if it[0].endswith(".") and self.width(it[1]) <= room]
+        # A break after a sentence or a clause reads best.
+        clean = [it for it in fitting if it[0].endswith((".", ":")) and self.width(it[1]) <= room]
         lines = min(clean or fitting, key=lambda it: max(map(self.width, it)))
         return [self.fitted(line, room) for line in lines]
 

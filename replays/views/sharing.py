@@ -6,7 +6,7 @@ from typing import Any
 
 import segno
 from csp.decorators import csp_replace
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import path
 from django.utils.http import content_disposition_header
@@ -52,24 +52,25 @@ async def qr_code(request: HttpRequest, slug: str) -> HttpResponse:
     query["as"] = None if cue.lens is None else request.GET["as"]
     response = HttpResponse(content_type="image/svg+xml")
     code = segno.make_qr(link(episode.get_absolute_url(), **query))
-    code.save(response, kind="svg", scale=8, light="#fff")
+    code.save(response, kind="svg", scale=8, light="#fff")  # type: ignore[arg-type]
     return _indexed_if_public(response, episode)
 
 
 @require_safe
 @xframe_options_exempt
-async def embed(request: HttpRequest, slug: str) -> HttpResponse:
+async def embed(request: HttpRequest, slug: str) -> HttpResponseBase:
     try:
         episode = await episode_or_404(request, slug)
         cue = Cue.of(request, episode)
     except Http404:  # the site's own page for it would be refused a frame
-        return _framable(HttpResponse(render_to_string("sharing/gone.html"), status=404))
+        return _framable(request, HttpResponse(render_to_string("sharing/gone.html"), status=404))
 
     async def page() -> str:
         context = await player_context(episode, cue)
         return await from_db(render_to_string, "sharing/embed.html", context)
 
-    return _framable(await cached_response(request, ("embed", episode.edition, cue), page))
+    response = await cached_response(request, ("embed", episode.edition, cue), page)
+    return _framable(request, response)
 
 
 @require_safe
@@ -89,9 +90,9 @@ async def offline_file(request: HttpRequest, slug: str) -> HttpResponse:
     return _indexed_if_public(response, episode)
 
 
-@csp_replace({"frame-ancestors": None})  # the decorator can't wrap an async view
-def _framable(response: Any) -> Any:
-    return response
+def _framable(request: HttpRequest, response: HttpResponse) -> HttpResponseBase:
+    """django-csp's decorator can't wrap an async view."""
+    return csp_replace({"frame-ancestors": None})(lambda _: response)(request)
 
 
 def _indexed_if_public(response: HttpResponse, episode: Episode) -> HttpResponse:

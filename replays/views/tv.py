@@ -1,5 +1,7 @@
 """For a projector: a live public match, and then the next."""
 
+from urllib.parse import urlsplit
+
 import segno
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -25,6 +27,7 @@ async def tv(request: HttpRequest) -> HttpResponse:
         address = link(episode.get_absolute_url() if episode else "/")
         context = {
             "address": address,
+            "host": urlsplit(address).netloc,
             "interest": _interest(episode),
             "qr_code": segno.make_qr(address).svg_data_uri(light="#fff", border=3),
             "is_local": site_is_local(),
