@@ -4,6 +4,7 @@ Ours also commits each step to the database and reads it back. The others only s
 """
 
 import asyncio
+import gc
 import json
 import re
 import shutil
@@ -103,8 +104,10 @@ def serve_design(name, *args):
     serve(application, path, job=relay)
 
 
-class Spectator(asyncio.Protocol):
+class Spectator(asyncio.BufferedProtocol):
     """Notes when each step arrives, and does as little else as it can."""
+
+    buffer = memoryview(bytearray(2**16))  # shared; asyncio would make a new one for each read
 
     def __init__(self, url, arrivals):
         self.socket = ClientProtocol(parse_uri(url))
@@ -118,8 +121,11 @@ class Spectator(asyncio.Protocol):
         self.socket.send_request(self.socket.connect())
         transport.writelines(self.socket.data_to_send())
 
-    def data_received(self, data):
-        self.socket.receive_data(data)
+    def get_buffer(self, _):
+        return self.buffer
+
+    def buffer_updated(self, length):
+        self.socket.receive_data(bytes(self.buffer[:length]))
         for event in self.socket.events_received():
             if isinstance(event, Frame) and event.opcode is Opcode.TEXT:
                 self.read(bytes(event.data))
@@ -211,6 +217,7 @@ def run(label, *design, **load):
 
 def main():
     open_files_raise(20_000)
+    gc.disable()  # the spectators' own pauses would count as delay
     print("1,000 spectators, 1.5 KB frames")
     load = {"crowd": 1000, "steps": 30, "pace": 0.2, "lockstep": True}
     us = run("Babelsite", "ours", **load).cpu_us
