@@ -3,14 +3,20 @@
 import hashlib
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.utils.functional import lazy
 from pydantic import AfterValidator, PositiveInt, StringConstraints
 
-from babelsite.environment import database, dollars, setting, stored_secret_key
+from babelsite.environment import (
+    address_settings,
+    cluster_packages_check,
+    database,
+    dollars,
+    setting,
+    stored_secret_key,
+)
 from engine.claude import prices
 from engine.claude.gateway import CALLS_AT_ONCE
 
@@ -32,8 +38,14 @@ REDIS_URL = setting(
     "",
     "an address such as redis://localhost:6379/0",
 )
+if REDIS_URL:
+    cluster_packages_check("REDIS_URL")
 SECRET_KEY = setting("SECRET_KEY", str, "", "text") or lazy(stored_secret_key, str)(HOME)
 DATABASES = {"default": database(HOME)}
+ON_POSTGRESQL = DATABASES["default"]["ENGINE"].endswith("postgresql")
+CLUSTER = ON_POSTGRESQL and bool(REDIS_URL)
+# Sites with different databases may share one Redis.
+REDIS_PREFIX = f"babelsite:{DATABASES['default']['NAME']}"
 
 ANTHROPIC_API_KEY = setting("ANTHROPIC_API_KEY", str, "", "an API key")
 ANTHROPIC_BASE_URL = setting(
@@ -57,13 +69,7 @@ EPISODE_USD = dollars("BABELSITE_EPISODE_USD", 1)
 HOUSE_MATCHES = False  # `serve` turns them on, unless it is given --no-house
 
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-# Daphne speaks plain HTTP here, so an https address means a proxy or a tunnel in front.
-BEHIND_PROXY = PUBLIC_URL.startswith("https:")
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BEHIND_PROXY
+globals().update(address_settings(PUBLIC_URL))
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -89,8 +95,10 @@ INSTALLED_APPS = [
     "django_htmx",
     "ninja",
     "template_partials",
+    *(["procrastinate.contrib.django"] if ON_POSTGRESQL else []),
 ]
 MIDDLEWARE = [
+    "babelsite.middleware.BehindProxy",
     "django.middleware.security.SecurityMiddleware",
     "babelsite.middleware.PrivateAndCompressed",
     "csp.middleware.CSPMiddleware",
@@ -139,7 +147,7 @@ SESSION_COOKIE_AGE = 365 * 24 * 3600
 CHANNEL_LAYERS = {
     "default": {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [REDIS_URL]},
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": REDIS_PREFIX},
     }
     if REDIS_URL
     else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
@@ -149,7 +157,15 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"seldom": {"()": "babelsite.logs.SeldomRepeated"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["seldom"]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # In an outage these would log every second, and the site reports it already.
+        "channels_redis": {"level": "CRITICAL"},
+        "psycopg": {"level": "ERROR"},
+    },
 }

@@ -1,5 +1,5 @@
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 DEFAULT_SECONDS = 720.0
@@ -8,15 +8,21 @@ DEFAULT_SECONDS = 720.0
 class Clock:
     """An episode's thinking time. It runs while at least one model call is out."""
 
-    def __init__(self, limit: float = DEFAULT_SECONDS, used: float = 0.0) -> None:
+    def __init__(
+        self,
+        limit: float = DEFAULT_SECONDS,
+        used: float = 0.0,
+        now: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.limit = limit
+        self._now = now
         self._banked = used
         self._calls_out = 0
         self._started = 0.0
 
     @property
     def used(self) -> float:
-        return self._banked + (time.monotonic() - self._started if self._calls_out else 0.0)
+        return self._banked + (self._now() - self._started if self._calls_out else 0.0)
 
     @property
     def remaining(self) -> float:
@@ -31,5 +37,5 @@ class Clock:
             self._count_calls(-1)
 
     def _count_calls(self, change: int) -> None:
-        self._banked, self._started = self.used, time.monotonic()
+        self._banked, self._started = self.used, self._now()
         self._calls_out += change

@@ -5,11 +5,13 @@ from functools import cache
 from django.conf import settings
 from django.http import HttpRequest
 from limits import RateLimitItem, RateLimitItemPerMinute
-from limits.storage import storage_from_string
+from limits.errors import StorageError
+from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from engine.errors import BadInput
 
+REDIS_PATIENCE = 1.0
 MINUTES = 10
 STARTS = RateLimitItemPerMinute(100, MINUTES, namespace="matches")
 UPLOADS = RateLimitItemPerMinute(300, MINUTES, namespace="uploads")
@@ -23,7 +25,11 @@ def rate_check(request: HttpRequest, limit: RateLimitItem, cost: int = 1) -> Non
     """Count `cost` against the signed-in person, or else the address, or raise `TooOften`."""
     user = request.user
     visitor = f"user {user.pk}" if user.is_authenticated else _address(request)
-    if not limiter().hit(limit, visitor, cost=cost):
+    try:
+        allowed = limiter().hit(limit, visitor, cost=cost)
+    except StorageError:  # while Redis is away, each process counts for itself
+        allowed = _local_limiter().hit(limit, visitor, cost=cost)
+    if not allowed:
         raise TooOften(
             f"the limit is {limit.amount} {limit.namespace} in {MINUTES} minutes; try again later"
         )
@@ -31,10 +37,24 @@ def rate_check(request: HttpRequest, limit: RateLimitItem, cost: int = 1) -> Non
 
 @cache
 def limiter() -> FixedWindowRateLimiter:
-    return FixedWindowRateLimiter(storage_from_string(settings.REDIS_URL or "memory://"))
+    if not settings.REDIS_URL:
+        return _local_limiter()
+    storage = RedisStorage(
+        settings.REDIS_URL,
+        key_prefix=f"{settings.REDIS_PREFIX}:limits",
+        wrap_exceptions=True,
+        socket_timeout=REDIS_PATIENCE,
+    )
+    return FixedWindowRateLimiter(storage)
+
+
+@cache
+def _local_limiter() -> FixedWindowRateLimiter:
+    return FixedWindowRateLimiter(MemoryStorage())
 
 
 def _address(request: HttpRequest) -> str:
     # Only the last entry is the proxy's own word; the visitor can write the others.
     forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
-    return forwarded if forwarded and settings.BEHIND_PROXY else request.META["REMOTE_ADDR"]
+    behind_proxy = settings.SECURE_PROXY_SSL_HEADER
+    return forwarded if forwarded and behind_proxy else request.META["REMOTE_ADDR"]

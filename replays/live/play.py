@@ -3,26 +3,26 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from engine.clock import Clock
 from engine.match import Cause, Halt, Match, Player, Step
 from engine.record import Record
-from replays.db import from_db, in_db
+from replays.db import DATABASE_DOWN, from_db, in_db
 from replays.live.models_at_play import thinker_for
 from replays.live.news import announce
+from replays.live.uptime import Uptime
 from replays.models.episodes import Episode
 from replays.selectors.episodes import episode_record
-from replays.services.episodes import Superseded, episode_begin, steps_append
+from replays.services.episodes import Superseded, episode_begin, episode_hand_over, steps_append
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.5
 HOLD_SECONDS = 15
-DATABASE_DOWN = (OperationalError, InterfaceError)
 
 
 def hold_deadline() -> datetime:
@@ -36,16 +36,25 @@ class Referee:
     def __init__(self, *, holds: bool = False) -> None:
         self.holds = holds
         self.matches: dict[int, Match] = {}
+        self._uptime = Uptime()
         self._watcher: asyncio.Task[None] | None = None
 
     async def play(self, episode_id: int, on_steps: Callable[[Match], None] | None = None) -> None:
         """Play on from the log until the episode has ended, has failed, or is another's."""
         failure = "its runner stopped each time that it played"
         while True:
+            begun = asyncio.create_task(
+                in_db(episode_begin, episode_id=episode_id, failure=failure)
+            )
             try:
-                if episode := await in_db(episode_begin, episode_id=episode_id, failure=failure):
+                if episode := await asyncio.shield(begun):
                     await self._play_on(episode, on_steps)
                 return
+            except asyncio.CancelledError:
+                with suppress(*DATABASE_DOWN):
+                    if await begun:
+                        await in_db(episode_hand_over, episode_id=episode_id)
+                raise
             except Superseded:
                 return
             except DATABASE_DOWN as error:
@@ -61,7 +70,7 @@ class Referee:
         logged = await from_db(episode_record, episode)
         table, fallbacks = logged.table(), dict(logged.fallbacks)
         record = Record(logged.game, logged.config, logged.policy_names, table.events, fallbacks)
-        clock = Clock(episode.clock_limit, episode.clock_used)
+        clock = Clock(episode.clock_limit, episode.clock_used, self._uptime)
         players: list[Player] = [
             seat.bot or thinker_for(episode, seat, clock) for seat in episode.seats.all()
         ]

@@ -1,7 +1,8 @@
-"""Tells a runner that an episode waits. The database is the queue; this only saves a wait."""
+"""Tells a runner that an episode waits. Runners also look for themselves; this saves a wait."""
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import transaction
 
 from replays.models.episodes import Episode
@@ -11,5 +12,9 @@ runner_alarms: list[Callable[[], object]] = []
 
 
 def episode_enqueue(episode: Episode) -> None:
+    if settings.CLUSTER:
+        from replays.live.jobs import jobs_defer  # it needs the cluster extra
+
+        jobs_defer([episode.id])
     for alarm in runner_alarms:
         transaction.on_commit(alarm)

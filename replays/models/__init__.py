@@ -1,3 +1,3 @@
-from replays.models import calls, comparisons, episodes, league, library, policies, tokens
+from replays.models import calls, comparisons, episodes, league, library, policies, site, tokens
 
-__all__ = ["calls", "comparisons", "episodes", "league", "library", "policies", "tokens"]
+__all__ = ["calls", "comparisons", "episodes", "league", "library", "policies", "site", "tokens"]

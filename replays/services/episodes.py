@@ -47,6 +47,11 @@ def episode_begin(*, episode_id: int, failure: str) -> Episode | None:
     return episode
 
 
+def episode_hand_over(*, episode_id: int) -> None:
+    """Its runner is leaving in good order, so this start doesn't count against it."""
+    Episode.objects.filter(id=episode_id, attempts__gt=0).update(attempts=F("attempts") - 1)
+
+
 @transaction.atomic
 def steps_append(
     *, episode: Episode, record: Record, steps: Sequence[Step], clock_used: float, halt: Halt | None

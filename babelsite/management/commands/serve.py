@@ -3,27 +3,26 @@ import re
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import segno
 from django.conf import settings
-from django.db import connection
 from django.template import TemplateSyntaxError
 from django.template.loader import get_template
 from django.urls import get_resolver
-from filelock import FileLock, Timeout
 
+from babelsite.environment import LOCAL_NAMES, address_settings
 from babelsite.network import lan_addresses, open_files_raise
-from babelsite.server import MAX_SOCKETS, Job, Server
+from babelsite.runners import runner_for
+from babelsite.server import MAX_SOCKETS, Server
 from engine.errors import BadInput
 from replays.links import DEFAULT_PORT, address_remember, site_url
-from replays.live.runner import run_episodes
 from replays.management.base import SiteCommand
 from replays.services.house import house_first_episodes
 from replays.services.people import sign_in_link, site_owner
+from replays.services.site import one_process_at_a_time, site_join
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
 # Sockets may take this share of the open files. Pages, model calls and the database need the rest.
@@ -55,14 +54,18 @@ class Command(SiteCommand):
         job = runner_for(no_runner=no_runner)
         host = host or ("0.0.0.0" if share else "127.0.0.1")
         names = names_for(host)
-        if share and names[0] in ("127.0.0.1", "[::1]", "localhost"):
+        if share and names[0] in LOCAL_NAMES:
             raise BadInput(f"--share needs an address on a local network, and has only {names[0]}")
-        settings.ALLOWED_HOSTS += names
         settings.HOUSE_MATCHES = not no_house
         open_files = open_files_raise(2 * MAX_SOCKETS)
-        with sole_use_of_data_folder():
+        with site_join():
+            # The address may be one that another machine gave the site.
+            for name, value in address_settings(settings.PUBLIC_URL).items():
+                setattr(settings, name, value)
+            settings.ALLOWED_HOSTS += names
             if not no_house:
-                house_first_episodes()
+                with one_process_at_a_time():
+                    house_first_episodes()
             Server(
                 warm_application(),
                 host=host,
@@ -96,39 +99,12 @@ def port_number(text: str) -> int:
     return int(text)
 
 
-def is_cluster() -> bool:
-    return connection.vendor == "postgresql" and bool(settings.REDIS_URL)
-
-
-def runner_for(*, no_runner: bool) -> Job | None:
-    if no_runner and not is_cluster():
-        raise BadInput("--no-runner needs PostgreSQL and Redis: set DATABASE_URL and REDIS_URL")
-    return None if no_runner else run_episodes
-
-
 def names_for(host: str) -> list[str]:
     """What visitors may call a site that listens on `host`. Links use the first."""
     if host not in EVERY_INTERFACE:
         return [f"[{host}]" if ":" in host else host]
     machine = socket.gethostname()
     return [*lan_addresses(), "127.0.0.1", machine, f"{machine}.local"]
-
-
-@contextmanager
-def sole_use_of_data_folder() -> Iterator[None]:
-    """Outside a cluster, two servers would both play every match."""
-    lock = FileLock(settings.HOME / "serve.lock", blocking=False)
-    try:
-        if not is_cluster():
-            lock.acquire()
-    except Timeout:
-        raise BadInput(
-            f"the site in {settings.HOME} is already being served, at {site_url()}/"
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def warm_application() -> Any:
