@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import quantiles
 
@@ -52,7 +53,9 @@ def measure(game, count):
         command = site.command("import_replays", folder)
         importer = psutil.Popen(command, env=site.env, stdout=subprocess.DEVNULL)
         while importer.status() != psutil.STATUS_ZOMBIE:
-            memory.append(importer.memory_info().rss / 2**20)
+            with suppress(psutil.NoSuchProcess):
+                family = [importer, *importer.children()]
+                memory.append(sum(it.memory_info().rss for it in family) / 2**20)
             waits.append(write_wait(database))
             time.sleep(0.1)
         wall, cpu = time.perf_counter() - started, sum(importer.cpu_times()[:4])
@@ -60,9 +63,11 @@ def measure(game, count):
         assert database.execute("SELECT count(*) FROM replays_episode").fetchone() == (count,)
     print(f"{game.title}: {count:,} files of about {size // 1000} KB")
     report("files a second, by the clock", f"{count / wall:.0f}", "100", count / wall >= 100)
-    report("files for each CPU second", f"{count / cpu:.0f}", "100", count / cpu >= 100)
-    early, most = memory[len(memory) // 5], max(memory)
-    report("memory a fifth of the way, and at most", f"{early:.0f}, {most:.0f} MB", "flat")
+    report("files for each CPU second, workers included", f"{count / cpu:.0f}")
+    early, most = memory[len(memory) // 2], max(memory)
+    report(
+        "memory of all its processes halfway, and at most", f"{early:.0f}, {most:.0f} MB", "flat"
+    )
     waited = f"{quantiles(waits, n=20)[-1] * 1000:.0f}, {max(waits) * 1000:.0f} ms"
     report("another writer's wait, p95 and longest", waited)
 

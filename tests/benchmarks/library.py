@@ -1,4 +1,6 @@
-"""Whole requests to a library of 100,000 episodes. With DATABASE_URL, in that empty database.
+"""Whole requests to a library of 100,000 episodes, which takes about 3 GB of scratch disk.
+
+With DATABASE_URL it fills that database, which must be migrated and empty.
 
 A few hundred episodes are really played and stored. SQL then copies them, logs and index rows
 included, under other ids, policy names, seeds, dates, owners and visibilities.
@@ -10,6 +12,7 @@ import string
 import tempfile
 import time
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, combinations
 from statistics import median, quantiles
 
@@ -79,12 +82,16 @@ def store_originals():
             )
 
 
+@cache
+def last_original(model):
+    return model.objects.latest("pk").pk
+
+
 def copy(model, number, **changes):
     from django.db import connection
-    from django.db.models import Max
 
     table, key = model._meta.db_table, model._meta.pk.column
-    last = LAST_IDS.setdefault(table, model.objects.aggregate(last=Max("pk"))["last"])
+    last = last_original(model)
     columns = {field.column: f'"{field.column}"' for field in model._meta.concrete_fields}
     if "episode_id" in columns:
         columns["episode_id"] = f"episode_id + {number * ORIGINALS}"
@@ -95,15 +102,13 @@ def copy(model, number, **changes):
         cursor.execute(f"INSERT INTO {table} ({names}) {select}")
 
 
-LAST_IDS = {}
-
-
 def fill(owner):
     from django.db import connection, transaction
 
     from replays.models.episodes import Episode, LogEntry, Seat
     from replays.models.library import LibraryEntry, SearchText, SeatCounts
 
+    assert not Episode.objects.exists(), "the database must be empty"
     store_originals()
     for number in range(1, COPIES):
         suffix = f"-{number // 2 % NAMES}" if number % 2 else ""
@@ -163,6 +168,7 @@ def measure(owner):
 
 
 def main():
+    os.nice(5)
     with tempfile.TemporaryDirectory() as home:
         os.environ["BABELSITE_HOME"] = home
         django_start()
