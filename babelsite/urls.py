@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+admin.autodiscover()  # here, so that commands need not load it
+
 AREAS = (
     *("episode", "front", "sharing", "downloads", "details", "calls", "manage"),
     *("start", "library", "upload", "league", "compare", "policies", "account", "health"),

@@ -64,5 +64,5 @@ class Start(Event):
 
 
 @cache
-def adapter(event_type: type[Event]) -> TypeAdapter[Event]:
+def adapter(event_type: type) -> TypeAdapter[Event]:
     return TypeAdapter(event_type)

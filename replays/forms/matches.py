@@ -1,5 +1,6 @@
 """The forms that start a match, afresh or from a recorded position."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -21,7 +22,7 @@ from replays.services.matches import MAX_PACE, READING_PACE, match_branch, match
 
 
 def ranged(
-    field: type[forms.IntegerField], label: str, low: float, high: float, **options: Any
+    field: Callable[..., forms.IntegerField], label: str, low: float, high: float, **options: Any
 ) -> forms.IntegerField:
     """A number field whose every error says what it accepts."""
     number = "a whole number" if field is forms.IntegerField else "a number"

@@ -9,7 +9,7 @@ from django.db.models import Q
 from engine.clock import DEFAULT_SECONDS
 from engine.game import Game
 from engine.registry import GAMES
-from engine.table import Config
+from engine.table import Config, aliases_for
 from engine.text import listed
 from replays.models.fields import game_field, slug_field
 from replays.models.policies import PolicyVersion
@@ -107,7 +107,7 @@ class Episode(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.slug
+        return str(self.slug)
 
     def get_absolute_url(self) -> str:
         return f"/e/{self.slug}/"  # as `reverse` gives, without its cost in long lists
@@ -119,6 +119,10 @@ class Episode(models.Model):
     @property
     def config(self) -> Config:
         return Config(self.seed, self.rounds, self.dials)
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        return aliases_for(self.seed, self.rules.seats)
 
     @property
     def is_live(self) -> bool:

@@ -101,7 +101,7 @@ class SpectatorStage(Stage, Generic[A]):
 
     @abstractmethod
     def glance(self) -> Panel:
-        """A picture of this step for a card, about 300 by 110 px. It gets only `base.css`."""
+        """A picture of this step for a card, about 300 by 110 px."""
 
 
 class SeatStage(Stage, Generic[V]):
@@ -122,6 +122,7 @@ class Staging:
     seat: Callable[[Sequence[str], int], SeatStage[Any]]
     styles: Sequence[str]  # static paths, inlined in the page
     steps_per_round: int  # as a rule; it places the playhead within a round's column
+    glance_styles: Sequence[str] = ()  # what its glance needs besides `base.css`
 
 
 def staging_of(game: Game) -> Staging:

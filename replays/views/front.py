@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from engine.registry import GAMES
 from replays.db import from_db
 from replays.live.lobby import lobby_cards, lobby_current, lobby_edition
+from replays.stage.panels import staging_of
 from replays.views.http import cached_response
 
 
@@ -21,6 +22,9 @@ async def front(request: HttpRequest) -> HttpResponse:
             "lobby": lobby,
             "cards": lobby_cards(lobby),
             "games": GAMES.values(),
+            "glance_styles": [
+                it for game in GAMES.values() for it in staging_of(game).glance_styles
+            ],
             "house_plays": settings.HOUSE_MATCHES,
         }
         return render_to_string("front/front.html", context, request)

@@ -4,4 +4,6 @@ from replays.stage.panels import Staging
 
 STYLES = ("css/garble-words.css", "css/garble.css")
 # An opening, five says, and up to five confirms with their outcomes; most turns have fewer.
-STAGING = Staging(GarbleStage, GarbleSeatStage, STYLES, steps_per_round=14)
+STAGING = Staging(
+    GarbleStage, GarbleSeatStage, STYLES, steps_per_round=14, glance_styles=STYLES[:1]
+)
