@@ -63,6 +63,12 @@ class Request(WebRequest):  # type: ignore[misc]
         if not self.refused:
             super().requestReceived(*request_line)
 
+    def handle_exception(self, exception: BaseException) -> None:
+        if self._response_started and not self.finished:  # so that the download fails, not hangs
+            self.transport.abortConnection()
+        else:
+            super().handle_exception(exception)
+
     async def drain(self) -> None:
         """Wait for a slow reader, since Twisted would buffer all of a download for it."""
         give_up = time.monotonic() + STALLED_DOWNLOAD_SECONDS

@@ -89,6 +89,13 @@ def test_a_download_waits_for_its_reader(toy):
         assert sum(map(len, iter(lambda: response.read(MB), b""))) == 200 * MB
 
 
+def test_a_download_that_breaks_halfway_fails(toy):
+    with http(toy) as client:
+        client.request("GET", "/broken")
+        with pytest.raises(ConnectionError):
+            client.getresponse().read()
+
+
 def test_an_incoming_frame_past_the_limit_closes_the_socket(toy):
     with opened(toy) as client:
         client.send("1".ljust(4096))

@@ -9,6 +9,10 @@ from tests.benchmarks.servers import serve
 
 async def application(scope, receive, send):
     """A page says how long its request was. A socket sends frames of the sizes that it is sent."""
+    if scope["path"] == "/broken":
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"half", "more_body": True})
+        raise RuntimeError("as asked")
     if scope["path"] == "/download":
         await download(send)
         return
