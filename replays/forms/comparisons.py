@@ -9,7 +9,6 @@ from django.http import QueryDict
 from engine.clock import DEFAULT_SECONDS
 from engine.comparison.plan import MAX_CANDIDATES
 from engine.game import Game
-from engine.table import aliases_for
 from replays.entrants import Entrant
 from replays.forms.matches import ranged
 from replays.forms.seating import SeatField
@@ -79,8 +78,7 @@ class CompareForm(forms.Form):
         label = "Tries" if origin else "Seeds"
         number("seeds", label, 1, MAX_EPISODES, DEFAULT_SEEDS, "You can add more later")
         if origin:
-            aliases = aliases_for(origin.episode.seed, game.seats)
-            names = zip(aliases, origin.episode.policy_names, strict=True)
+            names = zip(origin.episode.aliases, origin.episode.policy_names, strict=True)
             self.fields["seat"] = forms.ChoiceField(
                 label="Seat to take",
                 choices=[("", "Automatic"), *((it, f"{it} · {name}") for it, name in names)],

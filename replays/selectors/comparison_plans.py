@@ -9,7 +9,6 @@ from django.contrib.auth.models import User
 from engine.comparison.plan import Plan, Position
 from engine.errors import BadInput
 from engine.game import Game
-from engine.table import aliases_for
 from engine.text import clip, listed
 from replays.entrants import Entrant, entrant_again
 from replays.models.episodes import Episode, Seat, Visitor
@@ -75,7 +74,7 @@ def comparison_proposed(
     if any(given is not None for given in (rounds, *dials.values())):
         raise BadInput("from: a recorded position brings its own length and settings")
     position_of(parent, origin.round)
-    seats, aliases = list(parent.seats.all()), aliases_for(parent.seed, game.seats)
+    seats, aliases = list(parent.seats.all()), parent.aliases
     taken = _seat_named(seat, aliases) if seat else _usual_seat(seats, candidates)
     stand_ins = []
     if not field and not self_play:

@@ -57,6 +57,7 @@ def test_a_link_prefills_the_form(client, db):
     page = client.get(f"/compare/?{query}").text
     assert re.findall(r'value="([\w-]+)" selected', page) == ["shark", "raider", "shield", "shark"]
     assert 'name="seeds" value="7"' in page
+    assert 'value="garble" checked' in page
 
 
 def test_a_stored_comparison_reports_what_an_unstored_one_does(client, db):
