@@ -138,8 +138,9 @@ class Site:
             cursor = database.execute(statement)
             return cursor.fetchall() if cursor.description else []
 
-    def get(self, path):
-        with urllib.request.urlopen(self.url + path, timeout=30) as response:
+    def get(self, path, **headers):
+        request = urllib.request.Request(self.url + path, headers=headers)
+        with urllib.request.urlopen(request, timeout=30) as response:
             return response.read().decode()
 
     def socket_url(self, slug, query=""):

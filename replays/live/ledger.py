@@ -3,11 +3,13 @@
 import asyncio
 import time
 from bisect import bisect_left
+from dataclasses import replace
 
 from django.db import Error
 from django.utils import timezone
 
-from engine.claude.calls import Answer, Call
+from engine.claude.calls import LOST, Answer, Call
+from engine.claude.prices import Usage
 from engine.clock import Clock
 from replays.db import in_db
 from replays.models.episodes import Episode
@@ -16,13 +18,16 @@ from replays.services.spending import Claim, Settlement, Signal, Verdict, calls_
 POLL_SECONDS = 0.2
 PATIENCE_SECONDS = 20
 LARGEST_LOT = 200
+NEVER_SENT = replace(LOST, usage=Usage())
+
+Waiting = tuple[Claim | Settlement, asyncio.Future[Verdict]]
 
 
 class Bookkeeper:
     """Enters in one transaction all that came while the last one ran, so a crowd costs less."""
 
     def __init__(self) -> None:
-        self._waiting: list[tuple[Claim | Settlement, asyncio.Future[Verdict]]] = []
+        self._waiting: list[Waiting] = []
         self._woken = asyncio.Event()
         self._closed = False
 
@@ -51,24 +56,29 @@ class Bookkeeper:
 
     async def _enter_lot(self) -> None:
         lot = self._waiting[:LARGEST_LOT]
-        # A reply is worth keeping even if nobody waits for it; a reservation is not.
-        wanted = [(e, f) for e, f in lot if isinstance(e, Settlement) or not f.cancelled()]
-        verdicts = await _verdicts([entry for entry, _ in wanted])
-        del self._waiting[: len(lot)]
-        for (_, future), verdict in zip(wanted, verdicts, strict=True):
+        for (entry, future), verdict in await _judged(lot):
             if not future.cancelled():
                 future.set_result(verdict)
+            elif verdict is Signal.GO:  # left open, it would hold up the match's next copy
+                unsent = Settlement(entry.episode, entry.call, NEVER_SENT, cost=0, clock_used=0)
+                self._waiting.append((unsent, future))
+        del self._waiting[: len(lot)]
 
 
-async def _verdicts(entries: list[Claim | Settlement]) -> list[Verdict]:
+async def _judged(lot: list[Waiting]) -> list[tuple[Waiting, Verdict]]:
     """Waits out a restart of the database, as the replies in hand have been paid for."""
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     while True:
+        # A reply is worth keeping even if nobody waits for it; a reservation is not.
+        lot = [(e, f) for e, f in lot if isinstance(e, Settlement) or not f.cancelled()]
         try:
-            return await in_db(calls_enter, entries)
+            return list(zip(lot, await in_db(calls_enter, [e for e, _ in lot]), strict=True))
         except Exception as error:
             if not isinstance(error, Error) or time.monotonic() > give_up_at:
-                return [error] * len(entries)
+                return [(waiting, error) for waiting in lot]
+        # That may have been committed all the same, and a claim must not wait for itself.
+        now = timezone.now()
+        lot = [(replace(e, playing_since=now) if isinstance(e, Claim) else e, f) for e, f in lot]
         await asyncio.sleep(POLL_SECONDS)
 
 

@@ -49,6 +49,12 @@ class Cluster(ExitStack):
         [(machine.worker_id,)] = self.sql(newest)
         return machine
 
+    def connections(self):
+        return self.sql(
+            "SELECT count(*) - 1 FROM pg_stat_activity "
+            "WHERE datname = current_database() AND usename = current_user"
+        )[0][0]
+
     def jobs_of(self, worker):
         return self.sql(f"SELECT id FROM procrastinate_jobs WHERE worker_id = {worker.worker_id}")
 

@@ -1,10 +1,9 @@
 """A prompt file on the command line, played by real processes."""
 
 import json
-import sqlite3
 import subprocess
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from urllib.error import HTTPError
 
 import pytest
@@ -31,8 +30,7 @@ def table_of(site, game):
 
 
 def stored(site, query):
-    with closing(sqlite3.connect(site.home / "babelsite.sqlite3")) as database:
-        return database.execute(query).fetchone()[0]
+    return site.sql(query)[0][0]
 
 
 def replay_of(site, slug):

@@ -132,6 +132,36 @@ def test_a_paid_reply_outlasts_a_database_that_is_briefly_down(claude, alice, mo
     )
 
 
+def test_a_claim_whose_commit_was_not_heard_of_does_not_wait_for_itself(claude, alice, monkeypatch):
+    faults = [OperationalError("server closed the connection unexpectedly")]
+
+    async def in_failing_db(work, *args):
+        verdicts = await in_db(work, *args)
+        if faults:
+            raise faults.pop()
+        return verdicts
+
+    monkeypatch.setattr(ledger, "in_db", in_failing_db)
+    episode = play_out(queued(alice))
+    assert episode.calls.filter(outcome="answered").count() == len(claude.requests) == 24
+    assert episode.calls.filter(outcome="lost").exists()
+
+
+async def test_a_claim_that_outlives_its_match_is_given_back(claude, alice, monkeypatch):
+    episode = await in_db(queued, alice)
+
+    async def in_slow_db(work, *args):
+        playing.cancel()
+        await asyncio.wait([playing])
+        return await in_db(work, *args)
+
+    monkeypatch.setattr(ledger, "in_db", in_slow_db)
+    playing = asyncio.create_task(Referee().play(episode.id))
+    await from_db(wait_until, episode.calls.filter(outcome="lost").exists, 30)
+    assert not await from_db(episode.calls.filter(outcome="").exists)
+    assert await from_db(spent_today) == pytest.approx(0) and not claude.requests
+
+
 def test_a_stopped_match_does_not_wait_for_its_calls(claude, alice):
     claude.default = hangs
     episode = queued(alice)
