@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
 from engine.errors import BadInput
-from replays.models.episodes import Episode, Visibility
+from replays.models.episodes import Episode, Source, Visibility
 from replays.selectors.episodes import episode_record, episode_replay, episodes_with_logs
 from replays.stage.card import card_png, card_svg
 from replays.stage.offline import offline_page
@@ -56,9 +56,11 @@ def _episode_write(episode: Episode, folder: Path, url: str) -> None:
         "in_site": True,
         "share_url": url and url + path,
     }
+    camera, is_imported = reel.camera_at(still.step), episode.source == Source.IMPORTED
+    svg = card_svg(episode.rules, camera, episode.heading, is_imported=is_imported)
     files = {
         "index.html": offline_page(context, steps_json(reel)).encode(),
-        "card.png": card_png(card_svg(episode.rules, reel.camera_at(still.step), episode.heading)),
+        "card.png": card_png(svg),
         "replay.json": episode_replay(episode).encode(),
     }
     home = folder / path.strip("/")

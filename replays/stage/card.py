@@ -20,7 +20,7 @@ from replays.templatetags.assets import inline_css
 WIDTH = 1104  # between the margins
 TITLE, ROUND = Type("bold", 28), Type("bold", 24)
 SENTENCE, POLICY = Type("serif", 38), Type("sans", 21)
-BRAND_WIDTH = 210
+BRAND_WIDTH, BADGE_WIDTH = 210, 140
 
 
 class Column(NamedTuple):
@@ -29,7 +29,7 @@ class Column(NamedTuple):
     score: Score
 
 
-def card_svg(game: Game, camera: Camera, title: str) -> str:
+def card_svg(game: Game, camera: Camera, title: str, *, is_imported: bool = False) -> str:
     """It shows nothing but what the camera's panels hold, and so keeps to its lens."""
     heading = camera.heading()
     pill = ROUND.width(heading) + 40
@@ -39,8 +39,9 @@ def card_svg(game: Game, camera: Camera, title: str) -> str:
     )
     context = {
         "heading": heading,
+        "is_imported": is_imported,
         "pill": pill,
-        "title": TITLE.fitted(title, WIDTH - pill - BRAND_WIDTH),
+        "title": TITLE.fitted(title, WIDTH - pill - BRAND_WIDTH - BADGE_WIDTH * is_imported),
         "sentence": SENTENCE.two_lines(camera.beat.sentence or game.tagline, WIDTH),
         "has_ended": has_ended,
         "columns": _columns(sorted(camera.scores()) if has_ended else camera.scores()),

@@ -16,14 +16,15 @@ from django.views.decorators.http import require_safe
 from replays.db import from_db
 from replays.links import link
 from replays.live.reels import from_reel
-from replays.models.episodes import Episode, Visibility
+from replays.models.episodes import Episode, Source, Visibility
 from replays.stage.card import card_png, card_svg
 from replays.stage.offline import offline_page
+from replays.stage.reel import Reel
 from replays.views import tv
 from replays.views.episode import Cue, player_context, steps_json
 from replays.views.http import cached_response, episode_or_404
 
-# One thread, so that a crawler that asks for every step's picture can't take every core.
+# One painter at a time, so that a crawler that asks for every step can't take every core.
 _painter = ThreadPoolExecutor(1, "cards")
 
 
@@ -34,10 +35,13 @@ async def card(request: HttpRequest, slug: str) -> HttpResponse:
 
     async def picture() -> bytes:
         context = await player_context(episode, cue)
-        step, title = context["still"].step, context["title"]
-        svg = await from_reel(
-            episode, cue.lens, lambda reel: card_svg(episode.rules, reel.camera_at(step), title)
-        )
+
+        def draw(reel: Reel) -> str:
+            camera = reel.camera_at(context["still"].step)
+            is_imported = episode.source == Source.IMPORTED
+            return card_svg(episode.rules, camera, context["title"], is_imported=is_imported)
+
+        svg = await from_reel(episode, cue.lens, draw)
         return await asyncio.get_running_loop().run_in_executor(_painter, card_png, svg)
 
     response = await cached_response(request, ("card", episode.edition, cue), picture, "image/png")

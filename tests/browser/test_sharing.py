@@ -10,7 +10,7 @@ from tests.browser.conftest import PHONE, step_of, watch
 from tests.browser.test_live import start, wait_for_step
 from tests.sites import REPLAYS, slug_in
 
-FRAMES = [(320, 400), (480, 360), (640, 480), (900, 600)]
+FRAMES = [(320, 360), (320, 400), (480, 360), (640, 480), (900, 600)]
 # The parts that are not wholly in the window, or that lie on the part before them.
 MISPLACED = """(selectors) => {
     const boxes = selectors.map(it => document.querySelector(it).getBoundingClientRect());

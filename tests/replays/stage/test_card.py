@@ -39,7 +39,7 @@ def test_every_step_is_sound_svg_that_holds_its_whole_sentence(game, lens):
         svg = card_svg(record.game, camera, "A title")
         words = " ".join(lines_of(svg))
         assert camera.heading() in words and camera.beat.sentence in words
-        assert all(f"{it.alias}" in words and it.score in words for it in camera.scores())
+        assert all(it.alias in words and it.score in words for it in camera.scores())
         assert "var(" not in svg
 
 
@@ -62,7 +62,7 @@ def test_babel_shows_the_lineup_and_the_verdict():
     record = played("babel")
     step, pick = first(record, Pick, lambda it: it.pair == 0 and it.round == 0)
     words = " ".join(lines_of(svg_at(record, step)))
-    assert " ".join(scene_words(record.events[1].pairs[0].lineup[3]).split()) + " D" in words
+    assert scene_words(record.events[1].pairs[0].lineup[3]) + " D" in words
     assert ("Hit ✓" if pick.correct else "Miss ✗") in words
 
 

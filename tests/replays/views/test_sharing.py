@@ -88,6 +88,12 @@ def test_a_link_unfurls_with_a_picture_of_its_own_step(db, client, game):
     assert again.status_code == 304
 
 
+def test_an_imports_picture_is_marked_since_its_names_are_only_claims(db, client):
+    twins = [stored(source=source) for source in ("played", "played", "imported")]
+    pictures = [client.get(it.get_absolute_url() + "card.png").content for it in twins]
+    assert pictures[0] == pictures[1] != pictures[2]
+
+
 def test_a_seats_preview_keeps_the_lens_and_hides_the_title(db, client):
     one, other = (stored(title=title).get_absolute_url() for title in ("Ann’s", "Bo’s"))
     page = client.get(f"{one}?step=0&as={ALIAS}").text
