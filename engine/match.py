@@ -1,6 +1,7 @@
 """Plays one episode: asks the seats, keeps the clock and the pace, and falls back."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ Thinker = Callable[[Any], Coroutine[Any, Any, Any]]
 Player = str | Thinker  # a string names a bot
 
 CLOCK_RAN_OUT = "the episode's clock ran out"
+# With no pace, answers that come this close together are recorded in one commit.
+GATHER_SECONDS = 0.25
+LONGEST_WAIT = 60
 
 
 class Cause(StrEnum):
@@ -105,26 +109,30 @@ class Match:
     ) -> None:
         """Hand each new step to `record`: one by one at `pace`, or else in few large lots."""
         unrecorded: list[Step] = []
-        next_step_at = time.monotonic() + pace if self.table.events else 0.0
         announced: list[int] = []
+        next_step_at = time.monotonic() + pace if self.table.events else 0.0
+        report_at = math.inf
         try:
             while not self.table.reason:
                 self._woken.clear()
                 self._check_clock()
                 self._gather_moves()
-                pause = 0.0 if self.halt else next_step_at - time.monotonic()
-                step = self._advance() if pause <= 0 else None
+                now = time.monotonic()
+                step = self._advance() if self.halt or now >= next_step_at else None
                 if step:
                     unrecorded.append(step)
-                if unrecorded and (pace or not step or self.table.reason):
-                    await record(unrecorded)
-                    unrecorded = []
-                    next_step_at = time.monotonic() + pace
-                if on_thinking and announced != sorted(self._thinking):
-                    announced = sorted(self._thinking)
-                    await on_thinking(announced)
-                if not step:
-                    await self._wait(pause)
+                thinking = sorted(self._thinking)
+                if unrecorded or thinking != announced:
+                    report_at = min(report_at, now + GATHER_SECONDS)
+                if (pace or self.table.reason) if step else now >= report_at:
+                    if unrecorded:
+                        await record(unrecorded)
+                        next_step_at = time.monotonic() + pace
+                    if on_thinking and thinking != announced:
+                        await on_thinking(thinking)
+                    unrecorded, announced, report_at = [], thinking, math.inf
+                elif not step:
+                    await self._wait(next_step_at - now, report_at - now, self.clock.remaining)
         finally:
             for task in self._thinking.values():
                 task.cancel()
@@ -189,10 +197,10 @@ class Match:
             self.halt = None  # the rules count an episode that played every round as complete
         return Step(event) if event else None
 
-    async def _wait(self, pause: float) -> None:
-        """Until a seat answers, the match is stopped, the pause ends or the clock may have."""
-        limits = [limit for limit in (pause, self.clock.remaining) if limit > 0]
-        alarm = asyncio.get_running_loop().call_later(min(limits, default=60), self._woken.set)
+    async def _wait(self, *limits: float) -> None:
+        """Until a seat answers, the match is stopped, or the nearest limit still ahead passes."""
+        seconds = min(limit for limit in (*limits, LONGEST_WAIT) if limit > 0)
+        alarm = asyncio.get_running_loop().call_later(seconds, self._woken.set)
         try:
             await self._woken.wait()
         finally:
