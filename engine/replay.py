@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from engine.errors import BadInput, BadReplay
 from engine.events import Ending, Event, Json, MoveEvent
 from engine.game import Game
-from engine.record import Record
+from engine.record import Record, latest_player
 from engine.registry import GAMES
 from engine.table import AnyTable, Config
 from engine.text import clip, listed
@@ -65,7 +65,7 @@ def check_replay(document: Any) -> Record:
         for step, event in enumerate(table.events)
         if isinstance(event, MoveEvent)
         and event.scripted
-        and envelope.policyNames[event.seat].rpartition("→")[2] not in game.bots
+        and latest_player(envelope.policyNames[event.seat]) not in game.bots
     }
     return Record(game, table.config, envelope.policyNames, table.events, fallbacks)
 

@@ -1,6 +1,7 @@
 from functools import cached_property
 
 from django.db import models
+from django.db.models import prefetch_related_objects
 from django.urls import reverse
 
 from engine.clock import DEFAULT_SECONDS
@@ -39,7 +40,8 @@ class Comparison(Batch):
 
     @cached_property
     def plan(self) -> Plan[Entrant]:
-        contenders = self.contenders.select_related("version")
+        prefetch_related_objects([self], "contenders__version")
+        contenders = self.contenders.all()
         return Plan(
             self.game,
             Config(self.parent_seed, self.rounds, self.dials),

@@ -53,10 +53,6 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
     def unfinished(self) -> Self:
         return self.filter(status__in=UNFINISHED)
 
-    def played_out(self) -> Self:
-        """Those that ended by the rules: neither failed nor cut short."""
-        return self.filter(status=Status.FINISHED, cause="")
-
 
 class Episode(models.Model):
     """An episode's set-up, and what the replay format has no place for. Its log is the record."""

@@ -199,7 +199,7 @@ def test_a_rejected_key_ends_the_episode_unranked_and_is_not_stored(claude, alic
     claude.default = fails(401, f"invalid key {KEY}")
     episode = play_out(queued(alice, game))
     assert episode.notice == "Cut short: invalid key [API key]."
-    assert not Episode.objects.played_out()
+    assert not Episode.objects.filter(status="finished", cause="")
     rows = [episode, *episode.calls.all(), *episode.log.all()]
     assert KEY not in serializers.serialize("json", rows) + caplog.text
 

@@ -40,7 +40,7 @@ def test_one_visitors_page_is_not_served_to_another(alice, client):
 def test_only_the_first_start_leaves_finished_episodes(db):
     house_first_episodes()
     house_first_episodes()
-    assert Episode.objects.played_out().count() == 3 * len(GAMES)
+    assert Episode.objects.filter(status="finished").count() == 3 * len(GAMES)
 
 
 def test_the_house_plays_one_match_of_each_game_and_only_for_an_open_page(db, client, settings):

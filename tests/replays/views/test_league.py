@@ -59,7 +59,7 @@ def test_the_first_visitor_sees_the_bots_ranked_from_real_episodes(client, db, s
     for word in "As speaker", "As listener", "Blind", *BABEL.bots, *GAMES["garble"].bots:
         assert word in page
     assert "Provisional" not in page
-    played = Episode.objects.played_out().filter(source=Source.LEAGUE).count()
+    played = Episode.objects.filter(source=Source.LEAGUE, status="finished", cause="").count()
     assert queries_for(client, "/league/") < 25
     assert Episode.objects.count() == played >= 40
 
