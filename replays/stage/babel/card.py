@@ -3,22 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from django.utils.html import strip_tags
-
 from replays.stage.babel.exchange import Card, Party, Token
-from replays.stage.babel.pictures import PICTURES, Picture
+from replays.stage.babel.pictures import Picture
 
 MESSAGE_WIDTH = 336
 WIDEST_TILE = 84
 GLOSSED_TOKENS = 4  # narrower tiles have no room for a word
-NAMED = {picture.words: picture for picture in PICTURES}
 
 
 class Preview(NamedTuple):
     speaker: Party
     target: Picture | None
     listener: Party
-    lineup: list[tuple[Card, Picture | None]]
+    lineup: tuple[Card, ...]
     tiles: list[tuple[float, Token]]  # each with its centre, from the middle of the message
     tile_scale: float
     is_glossed: bool
@@ -29,14 +26,8 @@ def picture(panels: Mapping[str, Any]) -> Preview | None:
     if f"message{row}" not in panels:
         return None
     speaker, listener, message = panels[f"message{row}"]
-    target = _pictured(panels[f"speaker{row}"][1])
-    lineup = [(card, _pictured(card.scene)) for card in panels[f"lineup{row}"][1]]
+    target, lineup = panels[f"speaker{row}"][1].picture, panels[f"lineup{row}"][1]
     pitch = min(MESSAGE_WIDTH / max(len(message), 1), WIDEST_TILE)
     tiles = [((place - (len(message) - 1) / 2) * pitch, it) for place, it in enumerate(message)]
     is_glossed = len(message) <= GLOSSED_TOKENS
     return Preview(speaker, target, listener, lineup, tiles, pitch / WIDEST_TILE, is_glossed)
-
-
-def _pictured(scene: str) -> Picture | None:
-    """A scene on the stage names itself in words, unless it is unseen."""
-    return NAMED.get(strip_tags(scene))

@@ -26,10 +26,14 @@ class Token(NamedTuple):
 
 
 class Card(NamedTuple):
-    letter: str
-    scene: SafeString
-    is_picked: bool
-    is_target: bool
+    picture: Picture | None  # None if the viewpoint has not seen it
+    letter: str = ""
+    is_picked: bool = False
+    is_target: bool = False
+
+    @property
+    def scene(self) -> SafeString:
+        return _drawn(self.picture)
 
 
 @dataclass(frozen=True)
@@ -61,14 +65,14 @@ class Exchange:
     def panels(self, row: int) -> dict[str, Panel]:
         cards = tuple(
             Card(
+                _picture(scene),
                 LETTERS[place],
-                _drawn(scene),
                 place == self.pick,
                 self.pick is not None and scene == self.target,
             )
             for place, scene in enumerate(self.lineup)
         )
-        speaker = (self.speaker, _drawn(self.target), self.target is not None)
+        speaker = (self.speaker, Card(self.target_picture))
         message = (self.speaker, self.listener, self.message)
         panels = {
             f"speaker{row}": Panel("babel/speaker.html", speaker),
@@ -120,8 +124,8 @@ def _picture(scene: int | None) -> Picture | None:
 
 
 @cache
-def _drawn(scene: int | None) -> SafeString:
-    return draw(Panel("babel/scene.html", _picture(scene)))
+def _drawn(picture: Picture | None) -> SafeString:
+    return draw(Panel("babel/scene.html", picture))
 
 
 def _name(party: Party) -> SafeString:

@@ -3,14 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import mark_safe
 
 from engine.garble.events import Deal, Say, Void
 from engine.garble.market import AIRTIME
 from engine.garble.noise import SWAP_BELOW, band_of
 from engine.garble.words import COMMODITIES, words_of
 from engine.garble.world import Contract
-from replays.stage.garble.markup import field_texts, terms_html, who, word_cells
+from replays.stage.garble.markup import (
+    Cells,
+    Fields,
+    Phrase,
+    Piece,
+    marked_fields,
+    marked_terms,
+    who,
+    word_cells,
+)
 from replays.stage.panels import Beat, Panel, Standing
 
 TAPE_LINES = 2
@@ -19,17 +28,17 @@ TAPE_LINES = 2
 class Ear(NamedTuple):
     """A text at one end of the line, and the terms that it reads as."""
 
-    name: SafeString
+    name: Piece
     verb: str
-    cells: SafeString
-    terms: str
+    cells: Cells
+    terms: Phrase
     is_focus: bool = False
 
 
 class Air(NamedTuple):
     """One transmission. It has no ears if nothing was said."""
 
-    sender: SafeString
+    sender: Piece
     channel: str
     ticket: int
     ears: tuple[Ear, ...]
@@ -38,9 +47,9 @@ class Air(NamedTuple):
 class Line(NamedTuple):
     """A row of the table that sets terms said beside terms confirmed and settled."""
 
-    name: str
+    name: Piece | None
     verb: str
-    fields: tuple[tuple[str, str], ...]  # each one's text, and its tag
+    fields: Phrase
 
 
 class Outcome(NamedTuple):
@@ -89,37 +98,24 @@ class Purse(NamedTuple):
     full_airtime: int = AIRTIME
 
 
-def line_of(
-    name: str,
-    verb: str,
-    fields: tuple[int, int, int],
-    against: tuple[int, int, int],
-    shields: Sequence[bool] = (False,) * 3,
-) -> Line:
-    tags = (
-        "em" if value != other else "u" if shielded else "span"
-        for value, other, shielded in zip(fields, against, shields, strict=True)
-    )
-    return Line(name, verb, tuple(zip(field_texts(*fields), tags, strict=True)))
-
-
 def confirm_outcome(lines: Sequence[Line], result: Deal | Void | None, text: str) -> Outcome:
     if isinstance(result, Deal):
         fields = result.fill, result.commodity, result.price
-        lines = [*lines, line_of("", "Settled", fields, said_fields(result))]
+        lines = [*lines, Line(None, "Settled", marked_fields(fields, said_fields(result)))]
         verdict = ("Misheard deal", "bad") if result.misheard else ("Deal", "good")
     else:
         verdict = ("Void", "warn") if result else ("Confirm", "")
     return Outcome(*verdict, text, tuple(lines))
 
 
-def said_fields(deal: Deal) -> tuple[int, int, int]:
+def said_fields(deal: Deal) -> Fields:
     return deal.said_qty, deal.said_commodity, deal.said_price
 
 
 def air_of(aliases: Sequence[str], say: Say, listeners: Sequence[Ear] = ()) -> Air:
     sender, words = who(aliases, say.seat), words_of(say.text)
-    said = Ear(sender, "said", word_cells(words), terms_html(say.terms) if say.terms else "")
+    terms = marked_terms(say.terms) if say.terms else Phrase()
+    said = Ear(sender, "said", word_cells(words), terms)
     channel = f"privately to {aliases[say.channel]}" if say.private else "by radio"
     return Air(sender, channel, max(say.ticket, 0), (said, *listeners) if words else ())
 
@@ -167,7 +163,7 @@ def air_panels(noise: Noise | None, air: Air | None, outcome: Outcome | None) ->
 
 
 def ticket_panels(
-    aliases: Sequence[str], turns: int, offers: Iterable[tuple[int, int, str, int]]
+    aliases: Sequence[str], turns: int, offers: Iterable[tuple[int, int, Phrase, int]]
 ) -> dict[str, Panel]:
     """Each offer is its id, its sender, its terms and its last turn."""
     return {

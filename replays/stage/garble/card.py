@@ -1,31 +1,18 @@
-"""Lays out the words on the air for `garble/preview.svg`, from the markup that the stage made."""
+"""Lays out the words on the air for `garble/preview.svg`."""
 
-import re
 from collections.abc import Mapping, Sequence
-from html import unescape
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from django.utils.html import strip_tags
-
+from engine.garble.noise import Fate
 from replays.stage.card_type import Type
 from replays.stage.garble.board import Air, Ear, Noise, Outcome
+from replays.stage.garble.markup import Cells
 
 WORD = Type("bold", 24)
 WORDS_WIDTH, WIDEST_WORD, WORD_GAP = 590, 190, 22
 ROW_HEIGHT = 44
 LOST_WORD = "00"  # never drawn: it gives a lost word's box its width
-
-_PIECE = re.compile(r"<(em|u|b)(?: class=s(\d))?>(.*?)</\1>|([^<]+)")
-_CELL = re.compile(r"<td(?: class=(\w+))?>(<em>)?(.*?)(?=<td|$)", re.DOTALL)
-
-
-class Piece(NamedTuple):
-    """A run of a line: plain, changed (`em`), said twice (`u`), or a seat's name."""
-
-    text: str
-    tag: str
-    seat: str
 
 
 class Word(NamedTuple):
@@ -37,18 +24,15 @@ class Word(NamedTuple):
 
 class Row(NamedTuple):
     y: int
-    name: list[Piece]
+    ear: Ear
     words: list[Word]
-    terms: list[Piece]
 
 
 class Preview(NamedTuple):
     noise: Noise
     air: Air | None
-    sender: list[Piece]
     rows: list[Row]
     outcome: Outcome | None
-    steps: list[tuple[list[Piece], list[Piece]]]  # of a confirm: said, confirmed, settled
 
 
 def picture(panels: Mapping[str, Any]) -> Preview | None:
@@ -56,15 +40,10 @@ def picture(panels: Mapping[str, Any]) -> Preview | None:
         return None
     air: Air | None = panels.get("air")
     outcome: Outcome | None = panels.get("outcome")
-    steps = [
-        (_pieces(f"{line.name} {line.verb}"), [Piece(*field, "") for field in line.fields])
-        for line in (outcome.lines if outcome else ())
-    ]
     ears = air.ears if air else ()
-    if steps:  # they take the room of the listeners that didn't confirm
+    if outcome and outcome.lines:  # they take the room of the listeners that didn't confirm
         ears = (*ears[:1], *(ear for ear in ears[1:] if ear.is_focus))
-    sender = _pieces(air.sender) if air else []
-    return Preview(panels["noise"], air, sender, _rows(ears), outcome, steps)
+    return Preview(panels["noise"], air, _rows(ears), outcome)
 
 
 def _rows(ears: Sequence[Ear]) -> list[Row]:
@@ -80,20 +59,12 @@ def _rows(ears: Sequence[Ear]) -> list[Row]:
     for place, (ear, words) in enumerate(zip(ears, texts, strict=True)):
         placed = [it._replace(x=lefts[i], width=widths[i]) for i, it in enumerate(words[:shown])]
         more = [Word("…", "", lefts[shown], 30)] if words[shown:] else []
-        name = _pieces(f"{ear.name} {ear.verb}")
-        rows.append(Row(place * ROW_HEIGHT, name, placed + more, _pieces(ear.terms)))
+        rows.append(Row(place * ROW_HEIGHT, ear, placed + more))
     return rows
 
 
-def _words(cells: str) -> list[Word]:
+def _words(cells: Cells) -> list[Word]:
     return [
-        Word(
-            LOST_WORD if lost else WORD.fitted(unescape(strip_tags(html)), WIDEST_WORD),
-            "swap" if swapped else lost,
-        )
-        for lost, swapped, html in _CELL.findall(cells)
+        Word(WORD.fitted(word, WIDEST_WORD) or LOST_WORD, "" if fate is Fate.OK else fate)
+        for word, fate in cells
     ]
-
-
-def _pieces(html: str) -> list[Piece]:
-    return [Piece(inner or plain, tag, seat) for tag, seat, inner, plain in _PIECE.findall(html)]

@@ -5,8 +5,8 @@ from django.utils.safestring import mark_safe
 from engine.garble.events import Confirm, Deal, Say, Void
 from engine.garble.view import GarbleView, Heard
 from replays.stage.garble import board, wording
-from replays.stage.garble.board import Air, Ear, Noise, Outcome
-from replays.stage.garble.markup import terms_html, who, word_cells
+from replays.stage.garble.board import Air, Ear, Line, Noise, Outcome
+from replays.stage.garble.markup import Phrase, marked_fields, marked_terms, plain, who, word_cells
 from replays.stage.panels import Beat, Panel, SeatStage, Standing
 
 
@@ -90,18 +90,18 @@ class GarbleSeatStage(SeatStage[GarbleView]):
             return Outcome(text="Words may have been lost or changed, and it can’t tell which.")
         if isinstance(seen, Deal):
             said = board.said_fields(seen)
-            lines = [board.line_of("", "Said", said, said)]
+            lines = [Line(None, "Said", marked_fields(said, said))]
             return board.confirm_outcome(lines, seen, "Every deal is on the public tape.")
         confirms = [it for it in self.view.this_turn if isinstance(it, Confirm)]
         if not confirms:
             return None
         fields = confirms[0].fields
-        lines = [board.line_of(who(self.aliases, self.seat), "confirmed", fields, fields)]
+        lines = [Line(who(self.aliases, self.seat), "confirmed", marked_fields(fields, fields))]
         void = seen if isinstance(seen, Void) else None
         return board.confirm_outcome(
             lines, void, wording.reason_sentence(void.reason) if void else ""
         )
 
 
-def _terms(heard: Heard) -> str:
-    return terms_html(heard.reading.terms) if heard.reading else "no terms"
+def _terms(heard: Heard) -> Phrase:
+    return marked_terms(heard.reading.terms) if heard.reading else plain("no terms")

@@ -4,8 +4,8 @@ from engine.garble.insights.analyst import GarbleAnalyst
 from engine.garble.insights.stories import Attempt
 from engine.garble.noise import Delivery
 from replays.stage.garble import board, tabs, wording
-from replays.stage.garble.board import Air, Ear, Noise, Outcome
-from replays.stage.garble.markup import terms_html, who, word_cells
+from replays.stage.garble.board import Air, Ear, Line, Noise, Outcome
+from replays.stage.garble.markup import marked_fields, marked_terms, plain, who, word_cells
 from replays.stage.panels import Beat, Panel, SpectatorStage, Standing
 
 HOW_MANY = ("Nobody hears", "One listener hears", "Two hear", "Three hear", "All four hear")
@@ -42,7 +42,7 @@ class GarbleStage(SpectatorStage[GarbleAnalyst]):
         prices = table.world.prices[max(turn - 1, 0) : turn + 1]
         panels = board.market_panels(self.aliases, table.world.forecast, prices, table.tape)
         tickets = table.open_tickets()
-        offers = [(it.id, it.say.seat, terms_html(it.terms), it.last_turn) for it in tickets]
+        offers = [(it.id, it.say.seat, marked_terms(it.terms), it.last_turn) for it in tickets]
         panels |= board.ticket_panels(self.aliases, table.config.rounds, offers)
         return panels | board.air_panels(self.noise, self._air(), self._outcome())
 
@@ -75,7 +75,7 @@ class GarbleStage(SpectatorStage[GarbleAnalyst]):
 
     def _ear(self, say: Say, seat: int, delivery: Delivery, is_focus: bool) -> Ear:
         reading = delivery.reading
-        terms = terms_html(reading.terms, against=say.terms) if reading else "no offer"
+        terms = marked_terms(reading.terms, say.terms) if reading else plain("no offer")
         cells = word_cells(delivery.heard, delivery.fates())
         return Ear(who(self.aliases, seat), "heard", cells, terms, is_focus)
 
@@ -87,10 +87,11 @@ class GarbleStage(SpectatorStage[GarbleAnalyst]):
             return None
         confirm, ticket = attempt.confirm, attempt.ticket
         said = ticket.terms.fields if ticket else confirm.fields
-        lines = [board.line_of(who(self.aliases, confirm.seat), "confirmed", confirm.fields, said)]
+        confirmer = who(self.aliases, confirm.seat)
+        lines = [Line(confirmer, "confirmed", marked_fields(confirm.fields, said))]
         if ticket:
             offerer = who(self.aliases, ticket.say.seat)
-            lines.insert(0, board.line_of(offerer, "said", said, said, ticket.terms.shields))
+            lines.insert(0, Line(offerer, "said", marked_fields(said, said, ticket.terms.shields)))
         return board.confirm_outcome(
             lines, attempt.outcome, wording.attempt_text(self.aliases, attempt)
         )

@@ -10,8 +10,9 @@ from engine.analysis import Measure, Tally, TallyTable
 from engine.garble.insights.analyst import GarbleAnalyst
 from engine.garble.insights.stories import Attempt, Label, Story
 from engine.garble.insights.tallies import CONFIRMS, REPETITION
+from engine.garble.words import Reading, Terms
 from replays.stage.garble.board import signed
-from replays.stage.garble.markup import terms_html, who
+from replays.stage.garble.markup import Phrase, Piece, marked_terms, plain, who
 from replays.stage.panels import Panel, Tab
 
 TABS = (Tab("tickets", "Tickets"), Tab("ledger", "Scores"))
@@ -22,13 +23,11 @@ class Card(NamedTuple):
 
     ticket: int
     step: int
-    sender: SafeString
-    terms: SafeString
+    sender: Piece
+    terms: Phrase
     status: str
-    hearings: tuple[tuple[SafeString, str], ...]
-    confirms: tuple[
-        tuple[SafeString, int, str, str], ...
-    ]  # who, the step, the terms, what came of it
+    hearings: tuple[tuple[SafeString, Phrase], ...]  # who, and what they heard
+    confirms: tuple[tuple[Piece, int, str, str], ...]  # who, the step, the terms, the sequel
 
 
 def panels(analyst: GarbleAnalyst) -> dict[str, Panel]:
@@ -45,19 +44,14 @@ def panels(analyst: GarbleAnalyst) -> dict[str, Panel]:
 
 def _card(aliases: Sequence[str], story: Story) -> Card:
     ticket = story.ticket
-    listeners: dict[str, list[str]] = defaultdict(list)
+    listeners: dict[Phrase, list[str]] = defaultdict(list)
     for seat, delivery in story.deliveries.items():
-        heard = delivery.reading and delivery.reading.terms
-        if heard and heard.matches(ticket.terms):
-            listeners["it right"].append(who(aliases, seat))
-        else:
-            terms = terms_html(heard, against=ticket.terms) if heard else "no offer"
-            listeners[terms].append(who(aliases, seat))
+        listeners[_hearing(delivery.reading, ticket.terms)].append(str(who(aliases, seat)))
     return Card(
         ticket.id,
         ticket.step,
         who(aliases, ticket.say.seat),
-        terms_html(ticket.terms),
+        marked_terms(ticket.terms),
         story.status.value,
         tuple((mark_safe(", ".join(names)), terms) for terms, names in listeners.items()),
         tuple(
@@ -66,6 +60,12 @@ def _card(aliases: Sequence[str], story: Story) -> Card:
             if it.outcome
         ),
     )
+
+
+def _hearing(reading: Reading | None, said: Terms) -> Phrase:
+    if not reading:
+        return plain("no offer")
+    return plain("it right") if reading.terms.matches(said) else marked_terms(reading.terms, said)
 
 
 def _sequel(attempt: Attempt) -> str:

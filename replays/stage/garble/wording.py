@@ -12,7 +12,7 @@ from engine.garble.insights.stories import Attempt, Label
 from engine.garble.words import COMMODITIES, FIELDS, Terms, scan, words_of
 from engine.text import clip, listed
 from replays.stage.garble.board import Outcome, signed
-from replays.stage.garble.markup import terms_html, who
+from replays.stage.garble.markup import marked_terms, who
 from replays.stage.panels import Beat
 
 INTRODUCTION = "Five traders make offers over a noisy radio. A deal settles as its taker heard it."
@@ -23,10 +23,10 @@ def say_beat(aliases: Sequence[str], say: Say, reception: str = "") -> Beat:
     privately = f" privately to {aliases[say.channel]}" if say.private else ""
     if say.terms:
         offer = f"offers{privately} to {say.terms.side.lower()} {say.terms.goods}"
-        line = f"{name} #{say.ticket} {terms_html(say.terms)}{privately}"
+        line = f"{name} #{say.ticket} {marked_terms(say.terms)}{privately}"
         return Beat(f"{alias} {offer}, {_repeats(say.terms)}. {reception}".strip(), mark_safe(line))
     if say.text:
-        line = format_html("{} “<bdi>{}</bdi>”", name, clip(say.text, 40))
+        line = format_html("{} “<bdi>{}</bdi>”", str(name), clip(say.text, 40))
         return Beat(f"{alias} talks{privately or ' on the radio'}, but makes no offer.", line)
     quiet = "has no airtime left" if say.silent else "says nothing"
     return Beat(f"{alias} {quiet}.", mark_safe(f"{name} {quiet}"))
