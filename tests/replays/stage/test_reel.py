@@ -15,7 +15,7 @@ from tests.episodes import played
 from tests.sites import REPLAYS
 
 every_game = pytest.mark.parametrize("game", GAMES)
-every_viewpoint = pytest.mark.parametrize("lens", [None, 0, 3])
+every_viewpoint = pytest.mark.parametrize("lens", [None, 0, 1])
 
 
 def reference(name):
