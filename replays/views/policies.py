@@ -5,9 +5,10 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.errors import BadInput
@@ -25,7 +26,8 @@ from replays.services.policies import (
     policy_mark,
     starter_of,
 )
-from replays.views.account import form_methods, signed_in
+from replays.views.account import signed_in
+from replays.views.requests import form_methods, game_in
 
 MARKS = {
     "publish": ({"published": True}, "Published: anyone can read its prompts and model calls."),
@@ -69,8 +71,7 @@ def policy_page(request: HttpRequest, slug: str) -> HttpResponse:
 @form_methods
 @signed_in
 def new(request: HttpRequest, user: User) -> HttpResponse:
-    game = GAMES.get(request.GET.get("game", "")) or next(iter(GAMES.values()))
-    return _write(request, user, starter_of(game).current, "")
+    return _write(request, user, starter_of(game_in(request.GET)).current, "")
 
 
 @form_methods
@@ -106,7 +107,7 @@ def edit(request: HttpRequest, user: User, slug: str) -> HttpResponse:
         messages.success(request, f"Saved as version {made.number}.")
     else:
         messages.info(request, "Nothing changed, so there is no new version.")
-    return redirect(policy)
+    return _onward(request, policy)
 
 
 @require_POST
@@ -126,11 +127,22 @@ def _write(request: HttpRequest, user: User, source: PolicyVersion, name: str) -
     if form.is_valid():
         name = form.cleaned_data["name"]
         try:
-            return redirect(policy_create(game=game, name=name, owner=user, draft=form.draft))
+            policy = policy_create(game=game, name=name, owner=user, draft=form.draft)
         except BadInput as error:
             form.add_error("name", str(error))
+        else:
+            messages.success(request, f"Created {policy}.")
+            return _onward(request, policy)
     context = {"game": game, "source": source, "form": form}
     return _page(request, "new", context, 400 if form.is_bound else 200)
+
+
+def _onward(request: HttpRequest, policy: Policy) -> HttpResponse:
+    """Back to the page of this site that sent the author here, or else to the policy."""
+    back = request.GET.get("next")
+    if back and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
+        return HttpResponseRedirect(back)
+    return redirect(policy)
 
 
 def _owned(slug: str, user: User) -> Policy:

@@ -211,3 +211,17 @@ def test_longer_lists_take_no_more_queries(claude, author, alice, bob, policy, u
         return [queries_for(author, each) for each in ("/policies/", url)]
 
     assert grow() == grow()
+
+
+@pytest.mark.parametrize(
+    ("back", "is_followed"),
+    [("/start/?game=babel", True), ("//example.org/", False), ("javascript:0", False), ("", False)],
+)
+def test_writing_a_prompt_leads_back_only_to_a_page_of_this_site(author, back, is_followed):
+    draft = FIELDS | {"name": "fresh"}
+    query = {"next": back}
+    created = author.post("/policies/new/", draft, query_params=query)
+    page = Policy.objects.get(name="fresh").get_absolute_url()
+    edited = author.post(f"{page}edit/", draft | {"based_on": 1}, query_params=query)
+    assert created.url == edited.url == (back if is_followed else page)
+    assert "Created fresh." in author.get(page).text
