@@ -7,6 +7,13 @@ from engine.events import Ending, Event, Opening
 from engine.game import Game
 from engine.table import AnyTable, Config
 
+# In a branch, a seat that changed hands is named "before→after".
+HANDOVER = "→"
+
+
+def latest_player(policy_name: str) -> str:
+    return policy_name.rpartition(HANDOVER)[2]
+
 
 @dataclass(frozen=True)
 class Record:

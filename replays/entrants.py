@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 
 from engine.errors import BadInput
 from engine.game import Game
+from engine.record import latest_player
 from replays.models.episodes import Seat
 from replays.models.policies import PolicyVersion
 
@@ -31,7 +32,7 @@ def entrant_again(game: Game, seat: Seat, owner: User | None) -> Entrant | None:
     if seat.version:
         allowed = owner and seat.version.policy.owner_id in (None, owner.pk)
         return Entrant.of_version(seat.version) if allowed else None
-    claimed = seat.bot or seat.name.rpartition("→")[2]
+    claimed = seat.bot or latest_player(seat.name)
     return Entrant.of_bot(claimed) if claimed in game.bots else None
 
 

@@ -1,5 +1,3 @@
-from decimal import Decimal
-
 from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router, Status
@@ -9,7 +7,7 @@ from engine.clock import DEFAULT_SECONDS
 from engine.events import Json
 from engine.registry import GAMES
 from replays.api.auth import WRITER, caller
-from replays.api.schemas import DialName, GameName
+from replays.api.schemas import Budget, Clock, DialName, GameName
 from replays.selectors.comparison_plans import (
     Proposal,
     comparison_proposed,
@@ -43,8 +41,8 @@ class ComparisonIn(BaseModel):
     origin: str | None = Field(None, alias="from", description="`ID:ROUND`, the round from 1.")
     seat: str | int = Field("", description="With `from`: an alias, or a number from 1.")
     public: bool = False
-    clock: float = Field(DEFAULT_SECONDS, ge=0, lt=10**6, description="Seconds, for one episode.")
-    budget: Decimal | None = Field(None, ge=0, lt=10**6, description="Dollars, for one episode.")
+    clock: Clock = DEFAULT_SECONDS
+    budget: Budget | None = None
 
 
 class ExtensionIn(BaseModel):

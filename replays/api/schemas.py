@@ -2,17 +2,16 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from engine.clock import DEFAULT_SECONDS
 from engine.registry import GAMES
-from engine.table import aliases_for
 from replays.links import link
 from replays.models.episodes import Episode, Visibility
 from replays.selectors.library import episode_outcome
-from replays.services.matches import READING_PACE
+from replays.services.matches import MAX_AMOUNT, READING_PACE
 
 DIAL_NAMES = [dial.name for game in GAMES.values() for dial in game.dials]
 if TYPE_CHECKING:
@@ -20,6 +19,9 @@ if TYPE_CHECKING:
     DialName: TypeAlias = str
 else:
     GameName, DialName = Literal[*GAMES], Literal[*DIAL_NAMES]
+
+Budget = Annotated[Decimal, Field(ge=0, le=MAX_AMOUNT, description="US dollars, for one episode.")]
+Clock = Annotated[float, Field(ge=0, le=MAX_AMOUNT, description="Seconds, for one episode.")]
 
 
 class SeatOut(BaseModel):
@@ -50,7 +52,7 @@ class EpisodeOut(BaseModel):
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
-        aliases = aliases_for(episode.seed, episode.rules.seats)
+        aliases = episode.aliases
         return cls(
             id=episode.slug,
             url=link(episode.get_absolute_url()),
@@ -119,5 +121,5 @@ class MatchIn(BaseModel):
     pace: float = Field(READING_PACE, description="The least seconds between steps.")
     title: str = Field("", max_length=120, pattern=r"^[^\x00-\x1f]*$")
     visibility: Visibility = Visibility.UNLISTED
-    budget: Decimal | None = Field(None, ge=0, le=999_999, description="In US dollars.")
-    clock: float = Field(DEFAULT_SECONDS, ge=0, le=999_999, description="Seconds of thinking.")
+    budget: Budget | None = None
+    clock: Clock = DEFAULT_SECONDS

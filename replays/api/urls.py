@@ -9,10 +9,7 @@ from ninja.errors import AuthenticationError, ValidationError
 from engine.errors import BadInput
 from replays.api import comparisons, episodes
 from replays.api.auth import READER
-from replays.rate_limits import TooOften
-from replays.selectors.episodes import NotEnded
-
-STATUSES: dict[type[BadInput], int] = {NotEnded: 409, TooOften: 429}
+from replays.views.requests import refusal_status
 
 api = NinjaAPI(
     title="Babelsite API",
@@ -31,7 +28,7 @@ def _refusal(request: HttpRequest, status: int, detail: object) -> HttpResponse:
 
 @api.exception_handler(BadInput)
 def bad_input(request: HttpRequest, error: BadInput) -> HttpResponse:
-    return _refusal(request, STATUSES.get(type(error), 400), error)
+    return _refusal(request, refusal_status(error), error)
 
 
 @api.exception_handler(ValidationError)

@@ -1,16 +1,12 @@
-from decimal import Decimal
-from typing import Any
-
 from django import forms
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.http import QueryDict
 
-from engine.clock import DEFAULT_SECONDS
 from engine.comparison.plan import MAX_CANDIDATES
 from engine.game import Game
 from replays.entrants import Entrant
-from replays.forms.matches import ranged
+from replays.forms.fields import ranged
+from replays.forms.playing import PlayForm
 from replays.forms.seating import SeatField
 from replays.models.episodes import Visitor
 from replays.selectors.comparison_plans import Origin, Proposal, comparison_proposed
@@ -21,7 +17,7 @@ USUAL_CANDIDATES = 4
 LETTERS = "ABCDEFGH"
 
 
-class CompareForm(forms.Form):
+class CompareForm(PlayForm):
     """`link` is the query that prefills it: `candidates` and `field` may each come many times."""
 
     def __init__(
@@ -33,9 +29,8 @@ class CompareForm(forms.Form):
         origin: Origin | None,
         link: QueryDict,
     ) -> None:
-        super().__init__(data, label_suffix="", initial=link.dict())
+        super().__init__(data, game=game, visitor=visitor, initial=link.dict())
         self.game, self.origin = game, origin
-        self.owner = visitor if isinstance(visitor, User) else None
         choices = seat_choices(game, visitor)
 
         def seats(group: str, labels: list[str], first: list[str], required: int) -> list[str]:
@@ -64,19 +59,9 @@ class CompareForm(forms.Form):
         self.settings = self._add_settings()
 
     def _add_settings(self) -> list[str]:
-        game, origin, before = self.game, self.origin, set(self.fields)
-
-        def number(
-            name: str, label: str, low: float, high: float, initial: Any, help_text: str = ""
-        ) -> None:
-            kind = forms.IntegerField if isinstance(initial, int) else forms.FloatField
-            help_text = help_text or f"{low:g} to {high:g}"
-            self.fields[name] = ranged(
-                kind, label, low, high, initial=initial, help_text=help_text, required=False
-            )
-
+        origin, before = self.origin, set(self.fields)
         label = "Tries" if origin else "Seeds"
-        number("seeds", label, 1, MAX_EPISODES, DEFAULT_SEEDS, "You can add more later")
+        self.add_setting("seeds", label, 1, MAX_EPISODES, DEFAULT_SEEDS, "You can add more later")
         if origin:
             names = zip(origin.episode.aliases, origin.episode.policy_names, strict=True)
             self.fields["seat"] = forms.ChoiceField(
@@ -86,20 +71,10 @@ class CompareForm(forms.Form):
                 help_text="A candidate’s own, if it had one",
             )
         else:
-            rounds, word = game.round_range, f"{game.round_word.title()}s"
-            number("rounds", word, rounds[0], rounds[-1], game.default_rounds)
-            for dial in game.dials:
-                number(dial.name, dial.name.title(), dial.low, dial.high, float(dial.default))
+            self.add_length_and_dials()
         if self.owner and settings.ANTHROPIC_API_KEY:
-            budget = float(settings.EPISODE_USD)
-            number("budget", "Budget", 0, 100_000, budget, "Dollars for one episode")
-            number("clock", "Clock", 1, 86_400, int(DEFAULT_SECONDS), "Seconds of thinking")
+            self.add_limits()
         return [name for name in self.fields if name not in before]
-
-    def clean(self) -> None:
-        for name in self.settings:
-            if name not in self.errors and self.cleaned_data[name] is None:
-                self.cleaned_data[name] = self.fields[name].initial
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         groups = {"candidates": self.candidates, "others": self.others, "settings": self.settings}
@@ -117,19 +92,12 @@ class CompareForm(forms.Form):
             candidates=entrants(self.candidates),
             field=[] if self_play else entrants(self.others),
             self_play=self_play,
-            rounds=given.get("rounds"),
-            dials={dial.name: given.get(dial.name) for dial in self.game.dials},
+            rounds=self.value("rounds"),
+            dials=self.dials(),
             origin=self.origin,
             seat="" if self_play else given.get("seat", ""),
             owner=self.owner,
         )
-
-    def limits(self) -> dict[str, Any]:
-        budget = self.cleaned_data.get("budget")
-        return {
-            "clock_limit": self.cleaned_data.get("clock", DEFAULT_SECONDS),
-            "budget_usd": None if budget is None else Decimal(str(budget)),
-        }
 
 
 class MoreForm(forms.Form):

@@ -1,6 +1,6 @@
 from django import forms
 
-from replays.forms.matches import ranged
+from replays.forms.fields import ranged
 from replays.services.league import MAX_EPISODES
 
 

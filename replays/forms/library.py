@@ -7,6 +7,7 @@ from django.http import QueryDict
 from engine.errors import BadInput
 from engine.game import MAX_SEED
 from engine.registry import GAMES
+from engine.text import well_formed
 from replays.models.episodes import Episode, Source, Visitor
 from replays.models.fields import game_choices
 from replays.models.library import MAX_POLICY_NAME
@@ -20,6 +21,12 @@ SORTS = [
     ("highest", "Highest score"),
     ("lowest", "Lowest score"),
 ]
+
+
+def _encodable(text: str) -> None:
+    """A command's argument can hold bytes that are no text, which no database takes."""
+    if well_formed(text) != text:
+        raise forms.ValidationError("Enter UTF-8 text.")
 
 
 def _one_of(choices: Any) -> forms.ChoiceField:
@@ -43,12 +50,14 @@ class LibraryForm(forms.Form):
         label="Search",
         required=False,
         max_length=200,
+        validators=[_encodable],
         widget=forms.SearchInput({"placeholder": "Titles, policies, notes, texts, glyphs"}),
     )
     game = _one_of(game_choices())
     policy = forms.CharField(
         required=False,
         max_length=MAX_POLICY_NAME,
+        validators=[_encodable],
         widget=forms.TextInput({"list": "policy-names", "placeholder": "Any"}),
     )
     finding = _one_of(FINDINGS.items())

@@ -1,12 +1,12 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 
 from engine.errors import BadInput
 from engine.game import Game
 from replays.entrants import Entrant
 from replays.models.episodes import Visitor
+from replays.selectors.people import person_of
 from replays.selectors.policies import Choices, seat_choices
 from replays.services.seating import entrant_named
 
@@ -31,7 +31,7 @@ class SeatField(forms.Field):
     def __init__(
         self, game: Game, visitor: Visitor, *, choices: Choices | None = None, **kwargs: Any
     ) -> None:
-        self.game, self.owner = game, visitor if isinstance(visitor, User) else None
+        self.game, self.owner = game, person_of(visitor)
         blank = [] if kwargs.get("required", True) else [("", "—")]
         offered: list[Any] = [*blank, *(choices or seat_choices(game, visitor))]
         kwargs.setdefault("initial", None if blank else game.default_bot)

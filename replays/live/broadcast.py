@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from django.db import Error as DatabaseError
 
 from engine.replay import compact_json
-from engine.table import aliases_for
 from replays.db import from_db
 from replays.live.news import seats_thinking
 from replays.live.outlets import Close, Frames, Outlet
@@ -91,9 +90,8 @@ class Broadcast:
         return () if self._notice == before else self._notice
 
     def _asides_changed(self, episode: Episode, watching: int) -> list[str]:
-        aliases = aliases_for(episode.seed, episode.rules.seats)
         seats = seats_thinking(episode.slug) if episode.is_live else []
-        thinking = [aliases[seat] for seat in seats if self.view.lens in (None, seat)]
+        thinking = [episode.aliases[seat] for seat in seats if self.view.lens in (None, seat)]
         changed = []
         for name, value in ("thinking", thinking), ("watching", watching):
             frame = compact_json({name: value})

@@ -12,7 +12,6 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import Error as DatabaseError
 
 from engine.errors import BadInput
-from engine.table import aliases_for
 from replays.db import from_db
 from replays.live.admission import is_welcome, session_key_in, visitor_of
 from replays.live.asgi_types import Application, Message, Receive, Send
@@ -23,6 +22,7 @@ from replays.live.lobby_broadcast import LobbyBroadcast
 from replays.live.lookup import episode_find
 from replays.live.outlets import Close, Outlet
 from replays.models.episodes import Episode
+from replays.selectors.episodes import lens_named
 
 EPISODE_PATH = re.compile(r"/ws/e/([^/]+)/")
 LOBBY_PATH = "/ws/lobby/"
@@ -69,7 +69,7 @@ class Sockets:
             outlet.close(Close.NOT_FOUND, NOT_FOUND)
             return await outlet.run()
         try:
-            view, first_step = _wishes(scope["query_string"], episode)
+            view, first_step = _view_and_first_step(scope["query_string"], episode)
         except BadInput as error:
             outlet.close(Close.BAD_REQUEST, str(error))
             return await outlet.run()
@@ -94,19 +94,10 @@ async def _episode_for(slug: str, session_key: str | None) -> Episode | None:
             await asyncio.sleep(POLL_SECONDS)
 
 
-def _wishes(query_string: bytes, episode: Episode) -> tuple[View, int]:
-    """The view that a query asks for, and its first step."""
+def _view_and_first_step(query_string: bytes, episode: Episode) -> tuple[View, int]:
     query = dict(parse_qsl(query_string.decode("latin-1")))
     after = query.get("after", "-1")
     if not re.fullmatch(r"-1|[0-9]{1,9}", after):
         raise BadInput("after must be a step number, or -1 for the start")
-    return _view_named(query.get("as"), episode), int(after) + 1
-
-
-def _view_named(name: str | None, episode: Episode) -> View:
-    if name is None or name == "spectator":
-        return View(html=bool(name))
-    aliases = aliases_for(episode.seed, episode.rules.seats)
-    if name.capitalize() not in aliases:
-        raise BadInput(f"as must be one of spectator, {', '.join(aliases)}")
-    return View(html=True, lens=aliases.index(name.capitalize()))
+    name = query.get("as", "")
+    return View(html=bool(name), lens=lens_named(episode, name)), int(after) + 1

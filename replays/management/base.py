@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,9 +15,9 @@ from django.db import DatabaseError
 from engine.clock import DEFAULT_SECONDS
 from engine.errors import BadInput
 from engine.registry import GAMES
-from engine.table import Config
 from replays.db import database_prepare
 from replays.management.terminal import printable
+from replays.services.matches import MAX_AMOUNT
 
 DIALS = {dial.name: dial for game in GAMES.values() for dial in game.dials}
 
@@ -54,13 +55,18 @@ class SiteCommand(BaseCommand):
             database_prepare()
         return super().execute(*args, **options)
 
-    def write_out(self, text: str, out: str) -> None:
-        """Write a file's whole text to `out`, where `-` is standard output."""
+    def write_out(self, pieces: Iterable[bytes], out: str) -> None:
+        """Write the file `out`, where `-` is standard output."""
         if out == "-":
-            sys.stdout.buffer.write(text.encode())
+            sys.stdout.buffer.writelines(pieces)
             sys.stdout.flush()
         else:
-            Path(out).write_bytes(text.encode())
+            with Path(out).open("wb") as file:
+                file.writelines(pieces)
+
+    def say(self, *lines: str) -> None:
+        """On standard error, without the colour of an error."""
+        self.stderr.write("\n".join(map(printable, lines)), style_func=str)
 
 
 def _refuse(message: str) -> NoReturn:
@@ -80,8 +86,8 @@ def amount(text: str) -> float:
         value = float(text)
     except ValueError:
         value = math.nan
-    if not 0 <= value < 10**6:
-        raise ArgumentTypeError(f"must be a number from 0 to 999,999, not {text!r}")
+    if not 0 <= value <= MAX_AMOUNT:
+        raise ArgumentTypeError(f"must be a number from 0 to {MAX_AMOUNT:,}, not {text!r}")
     return value
 
 
@@ -113,6 +119,9 @@ def add_episode_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--public", action="store_true", help="list it on the site")
 
 
-def config_from(options: dict[str, Any], seed: int | None) -> Config:
-    dials = {name: options[name] for name in DIALS}
-    return GAMES[options["game"]].configure(seed, options["rounds"], **dials)
+def dials_from(options: dict[str, Any]) -> dict[str, float | None]:
+    return {name: options[name] for name in DIALS}
+
+
+def limits_from(options: dict[str, Any]) -> dict[str, Any]:
+    return {"clock_limit": options["clock"], "budget_usd": options["budget"]}

@@ -9,10 +9,9 @@ from django.db.models import Count, Q, Sum
 from engine.claude.calls import Outcome
 from engine.events import MoveEvent, Opening
 from engine.record import Record
-from engine.table import aliases_for
 from replays.models.calls import ModelCall
 from replays.models.episodes import Episode, Seat, Visitor
-from replays.selectors.episodes import episode_record
+from replays.selectors.episodes import episode_owned_by, episode_record
 from replays.selectors.spending import dollars
 
 
@@ -91,8 +90,7 @@ def calls_by_seat(*, episode: Episode, visitor: Visitor) -> CallsBySeat | None:
     by_seat = {seat: figures for seat, *figures in totals}
     moves = [m for m in _moves(episode_record(episode)) if m.round >= (episode.branch_round or 0)]
     readable = seats_open_to(episode=episode, visitor=visitor)
-    aliases = aliases_for(episode.seed, episode.rules.seats)
-    rows = []
+    aliases, rows = episode.aliases, []
     for seat in seats:
         calls, retries, usd = by_seat.get(seat.index, (0, 0, 0))
         own = [move for move in moves if move.seat == seat.index]
@@ -126,4 +124,4 @@ def _moves(record: Record) -> list[ModelMove]:
 
 
 def _cost_for(visitor: Visitor, episode: Episode, usd: float) -> str | None:
-    return dollars(usd) if visitor.is_authenticated and visitor.pk == episode.owner_id else None
+    return dollars(usd) if episode_owned_by(episode, visitor) else None

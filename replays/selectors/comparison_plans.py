@@ -1,5 +1,6 @@
 """From what a person asked for to a plan, before anything is played or stored."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -66,7 +67,8 @@ def comparison_proposed(
         if seat:
             raise BadInput("seat: only a comparison from a recorded position takes one")
         others = [] if self_play else field or [Entrant.of_bot(game.default_bot)]
-        return Proposal(Plan(game.name, game.configure(0, rounds, **dials), candidates, others))
+        config = game.configure(0, rounds, **dials)
+        return Proposal(_versions_told_apart(Plan(game.name, config, candidates, others)))
 
     parent = origin.episode
     if parent.game != game.name:
@@ -84,7 +86,7 @@ def comparison_proposed(
     plan = Plan(game.name, parent.config, candidates, field, Position(origin.round, taken))
     why = "whose prompt is unknown or another person's"
     note = f"{game.default_bot} stands in for {listed(stand_ins)}, {why}." if stand_ins else ""
-    return Proposal(plan, parent, note)
+    return Proposal(_versions_told_apart(plan), parent, note)
 
 
 def plan_named(plan: Plan[Entrant]) -> Plan[str]:
@@ -108,6 +110,19 @@ def plan_estimate(
         budget_usd=budget_usd,
         clock_limit=clock_limit,
     )
+
+
+def _versions_told_apart(plan: Plan[Entrant]) -> Plan[Entrant]:
+    """A first version goes by its policy's bare name, which misleads beside another version."""
+    versions = {it.version for it in (*plan.candidates, *plan.field) if it.version}
+    by_policy = Counter(version.policy_id for version in versions)
+
+    def named(entrant: Entrant) -> Entrant:
+        if entrant.version and by_policy[entrant.version.policy_id] > 1:
+            return replace(entrant, name=entrant.version.seat_name)
+        return entrant
+
+    return replace(plan, candidates=[*map(named, plan.candidates)], field=[*map(named, plan.field)])
 
 
 def _seat_named(text: str, aliases: Sequence[str]) -> int:

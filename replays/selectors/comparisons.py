@@ -28,7 +28,8 @@ def comparison_visible(*, slug: str, visitor: Visitor) -> Comparison | None:
 def comparisons_listed(visitor: Visitor, started: Collection[str]) -> QuerySet[Comparison]:
     """The newest that are public, the visitor's own, or among those `started` signed out."""
     listed = Q(visibility=Visibility.PUBLIC) | Q(slug__in=started) | _owned_by(visitor)
-    return Comparison.objects.filter(listed).order_by("-id")[:LISTED]
+    newest = Comparison.objects.filter(listed).order_by("-id")
+    return newest.prefetch_related("contenders__version")[:LISTED]
 
 
 def batch_progress(batch: Comparison | LeagueOrder) -> int:

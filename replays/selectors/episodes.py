@@ -36,6 +36,20 @@ def episode_named(reference: str) -> Episode:
     return episode
 
 
+def episode_owned_by(episode: Episode, visitor: Visitor) -> bool:
+    return visitor.is_authenticated and visitor.pk == episode.owner_id
+
+
+def lens_named(episode: Episode, name: str) -> int | None:
+    """The seat that a link's `as` names, or None for the spectator. Raises `BadInput`."""
+    if name in ("", "spectator"):
+        return None
+    aliases = episode.aliases
+    if name.capitalize() not in aliases:
+        raise BadInput(f"as must be one of spectator, {', '.join(aliases)}")
+    return aliases.index(name.capitalize())
+
+
 def episodes_with_logs(episodes: QuerySet[Episode]) -> Iterator[Episode]:
     """Streams episodes in flat memory, such that reading their logs takes no further query."""
     log = Prefetch("log", LogEntry.objects.order_by("first_step"), to_attr="whole_log")

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.events import Json, MoveEvent
-from engine.table import aliases_for
 from replays.models.episodes import Episode, LogEntry
 from replays.words import Piece, Search
 
@@ -53,6 +52,5 @@ def _best_hit(episode: Episode, log: Iterable[Json], search: Search) -> Hit | No
     step, raw, text = best
     event = game.read_event(raw)
     assert isinstance(event, MoveEvent)
-    alias = aliases_for(episode.seed, game.seats)[event.seat]
-    place = f"{alias}, {game.round_word} {int(raw[game.round_word]) + 1}"
+    place = f"{episode.aliases[event.seat]}, {game.round_word} {int(raw[game.round_word]) + 1}"
     return Hit(step, place, search.snippet(text))

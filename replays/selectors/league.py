@@ -1,4 +1,4 @@
-"""The league's tables. They read each entry's sums, so their cost is not in the episodes."""
+"""The league's tables. They read each entry's sums, so more episodes cost them nothing."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +12,7 @@ from engine.errors import BadInput
 from engine.game import Game
 from engine.statistics import Interval, Sample
 from replays.models.batches import ACTIVE
-from replays.models.episodes import Episode
+from replays.models.episodes import Episode, Visibility
 from replays.models.league import LeagueEntry, LeagueOrder
 from replays.selectors.spending import cost_estimate, models_check
 
@@ -134,10 +134,8 @@ def league_orders(game: Game) -> list[LeagueOrder]:
 
 def league_episodes(orders: Sequence[LeagueOrder]) -> list[Episode]:
     """These orders' newest episodes."""
-    ids = [
-        episode_id
-        for order in orders[:RECENT_EPISODES]
-        for episode_id in order.bookings.order_by("-id").values_list("episode")[:RECENT_EPISODES]
-    ]
-    episodes = Episode.objects.filter(id__in=[pk for (pk,) in ids], visibility="public")
+    ids: list[int] = []
+    for order in orders[:RECENT_EPISODES]:
+        ids += order.bookings.order_by("-id").values_list("episode", flat=True)[:RECENT_EPISODES]
+    episodes = Episode.objects.filter(id__in=ids, visibility=Visibility.PUBLIC)
     return list(episodes.order_by("-id").prefetch_related("seats")[:RECENT_EPISODES])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from engine.table import aliases_for
 from replays.models.episodes import Episode, Source, Visibility, Visitor
 from replays.selectors.episodes import episode_record
 
@@ -53,7 +52,7 @@ def score_lines(branch: Episode, parent: Episode) -> list[ScoreLines]:
         )
 
     fork_x = round(max((branch.branch_round or 0) - 1, 0) * step, 1)
-    aliases = aliases_for(branch.seed, branch.rules.seats)
+    aliases = branch.aliases
     return [
         ScoreLines(
             seat,

@@ -59,18 +59,8 @@ class Cell:
     count: int
     out_of: int | None  # None where the measure is a plain sum
 
-    @property
-    def value(self) -> float | None:
-        if self.out_of is None:
-            return self.count
-        return self.count / self.out_of if self.out_of else None
-
     def __str__(self) -> str:
-        if self.value is None:
-            return "–"
-        if self.place.measure.is_share:
-            return f"{self.value:.0%}"
-        return f"{self.value:,}" if self.out_of is None else f"{self.value:,.1f}"
+        return self.place.measure.shown(self.count, self.out_of or 0)
 
 
 @dataclass

@@ -65,6 +65,10 @@ def spent_today() -> float:
     return today.usd if today else 0.0
 
 
+def usd_left_today() -> float:
+    return max(float(settings.DAILY_USD) - spent_today(), 0)
+
+
 def cost_estimate(
     *,
     game: Game,
@@ -88,7 +92,7 @@ def cost_estimate(
     seconds = len(sizes) * max(_round_seconds(game, briefs) for briefs in paying)
     margin = max(usual_reservation(brief, sizes[-1]) for briefs in paying for brief in briefs)
     budget = float(settings.EPISODE_USD if budget_usd is None else budget_usd)
-    usd, left_today = repeats * sum(costs), max(float(settings.DAILY_USD) - spent_today(), 0)
+    usd, left_today = repeats * sum(costs), usd_left_today()
 
     warnings = []
     if max(costs) + margin > budget:

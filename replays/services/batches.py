@@ -19,7 +19,7 @@ from replays.models.batches import ACTIVE, UNSETTLED, Fate, State
 from replays.models.comparisons import Comparison, Trial
 from replays.models.episodes import Episode, Source
 from replays.models.league import Fixture, LeagueOrder
-from replays.selectors.spending import Estimate, dollars, spent_today
+from replays.selectors.spending import Estimate, dollars, usd_left_today
 from replays.services.episodes import episode_stop
 
 logger = logging.getLogger(__name__)
@@ -56,10 +56,6 @@ class Programme(ABC, Generic[B]):
     @abstractmethod
     def settle(self, booking: Any, costs: dict[int, float]) -> None:
         """Take the result of a booking whose fate has been decided. `costs` are by seat."""
-
-
-def usd_left_today() -> float:
-    return float(settings.DAILY_USD) - spent_today()
 
 
 def batches_due(model: type[AnyBatch]) -> list[int]:

@@ -137,7 +137,8 @@ class ComparisonProgramme(Programme[Comparison]):
         comparison, plan = self.batch, self.batch.plan
         config, salt = plan.luck(seed)
         fields: dict[str, Any] = {
-            "entrants": table,
+            # Under their usual names, since the library pools seats by name.
+            "entrants": [Entrant.of_version(it.version) if it.version else it for it in table],
             "owner": comparison.owner,
             "source": Source.COMPARISON,
             "visibility": comparison.visibility,

@@ -28,12 +28,12 @@ from replays.selectors.league import PROVISIONAL_EPISODES, league_roster
 from replays.selectors.spending import Estimate, cost_estimate
 from replays.services.batches import Programme
 from replays.services.episodes import episode_create
-from replays.services.matches import MAX_PACE, READING_PACE, match_start
+from replays.services.matches import READING_PACE, match_start, pace_check
 
 MAX_EPISODES = 10_000
 MAX_ENTRIES = 20  # of one person's, in one game
 BALANCED_OVER = 120  # episodes
-IN_THE_OPEN: dict[str, Any] = {"source": Source.LEAGUE, "visibility": Visibility.PUBLIC}
+PUBLIC_LEAGUE_FIELDS: dict[str, Any] = {"source": Source.LEAGUE, "visibility": Visibility.PUBLIC}
 
 
 @transaction.atomic
@@ -75,8 +75,7 @@ def league_order(
 ) -> LeagueOrder:
     if not 1 <= episodes <= MAX_EPISODES:
         raise BadInput(f"episodes must be from 1 to {MAX_EPISODES:,}")
-    if not 0 <= pace <= MAX_PACE:
-        raise BadInput(f"pace must be from 0 to {MAX_PACE:g} seconds")
+    pace_check(pace)
     _bots_enter(game)
     return LeagueOrder.objects.create(
         game=game.name, episodes=episodes, owner=owner, pace=pace, held_until=held_until
@@ -135,7 +134,7 @@ class LeagueProgramme(Programme[LeagueOrder]):
             owner=order.owner,
             pace=order.pace if any(entrant.version for entrant in table) else 0,
             held_until=order.held_until,
-            **IN_THE_OPEN,
+            **PUBLIC_LEAGUE_FIELDS,
         )
         self.fixture.save()
         order.booked += 1
@@ -145,7 +144,7 @@ class LeagueProgramme(Programme[LeagueOrder]):
         game, bots = self.batch.rules, [entrant.bot for entrant in table]
         played = play_bots(game, game.table(game.configure()), bots)
         record = Record(game, played.config, bots, played.events)
-        self.fixture.episode = episode_create(record=record, entrants=table, **IN_THE_OPEN)
+        self.fixture.episode = episode_create(record=record, entrants=table, **PUBLIC_LEAGUE_FIELDS)
         self.fixture.fate = Fate.COUNTED
         self.fixture.save()
         self.batch.booked += 1

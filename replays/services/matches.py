@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from engine.errors import BadInput
 from engine.game import Game
-from engine.record import Record
+from engine.record import HANDOVER, Record, latest_player
 from engine.table import Config
 from replays.entrants import Entrant, table_filled
 from replays.models.episodes import Episode, Seat, Source, Visibility
@@ -18,6 +18,7 @@ from replays.services.episodes import episode_create
 
 READING_PACE = 2
 MAX_PACE = 60.0
+MAX_AMOUNT = 999_999  # of dollars or seconds; a budget's column holds no more
 
 
 def match_start(
@@ -35,8 +36,7 @@ def match_start(
         raise BadInput("seats: sign in to seat a policy, since its moves cost money")
     if not owner and fields.get("visibility") == Visibility.PRIVATE:
         raise BadInput("visibility: sign in to make a private match")
-    if not 0 <= fields.get("pace", 0) <= MAX_PACE:
-        raise BadInput(f"pace must be from 0 to {MAX_PACE:g} seconds")
+    pace_check(fields.get("pace", 0))
     models_check(entrants)
     record = history or Record(game, config, [entrant.name for entrant in entrants], [])
     return episode_create(record=record, entrants=entrants, owner=owner, **fields)
@@ -61,6 +61,11 @@ def match_branch(
     )
 
 
+def pace_check(pace: float) -> None:
+    if not 0 <= pace <= MAX_PACE:
+        raise BadInput(f"pace must be from 0 to {MAX_PACE:g} seconds")
+
+
 def position_of(episode: Episode, round_index: int) -> Record:
     record = episode_record(episode)
     word, opened = episode.rules.round_word, len(record.rounds())
@@ -72,6 +77,6 @@ def position_of(episode: Episode, round_index: int) -> Record:
 
 
 def _name_after(seat: Seat, entrant: Entrant) -> str:
-    playing = seat.name.rpartition("→")[2]
+    playing = latest_player(seat.name)
     unchanged = entrant.version == seat.version if entrant.version else entrant.bot == playing
-    return seat.name if unchanged else f"{seat.name}→{entrant.name}"
+    return seat.name if unchanged else f"{seat.name}{HANDOVER}{entrant.name}"

@@ -10,14 +10,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 from sesame.utils import get_user
 
 from replays.forms.people import TokenForm
 from replays.selectors.spending import dollars, spent_today
 from replays.services.people import token_create, token_revoke
-
-form_methods = require_http_methods(["GET", "HEAD", "POST"])
+from replays.views.requests import form_methods
 
 
 def signed_in(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -1,25 +1,19 @@
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from engine.table import aliases_for
 from replays.selectors.calls import ModelMove, calls_opened, model_moves, seats_open_to
 from replays.views.http import visible_or_404
-
-
-class Place(forms.Form):
-    step = forms.IntegerField(required=False)
+from replays.views.requests import number_in
 
 
 @require_safe
 @never_cache
 def episode_calls(request: HttpRequest, slug: str) -> HttpResponse:
     """The calls behind a step. From a step that has none, the next that the visitor may read."""
-    episode, place = visible_or_404(request, slug), Place(request.GET)
-    step = (place.is_valid() and place.cleaned_data["step"]) or 0
+    episode, step = visible_or_404(request, slug), number_in(request.GET, "step") or 0
     moves = model_moves(episode)
     open_seats = seats_open_to(episode=episode, visitor=request.user)
     readable = [move for move in moves if move.seat in open_seats]
@@ -36,7 +30,7 @@ def episode_calls(request: HttpRequest, slug: str) -> HttpResponse:
         "episode": episode,
         "move": move,
         "seat": episode.seats.all()[move.seat],
-        "alias": aliases_for(episode.seed, episode.rules.seats)[move.seat],
+        "alias": episode.aliases[move.seat],
         "attempts": may_read and calls_opened(episode=episode, move=move, visitor=request.user),
         "previous": max((first for first in firsts.values() if first < move.step), default=None),
         "next": min((first for first in firsts.values() if first > move.step), default=None),

@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 from limits import RateLimitItemPerMinute
 
@@ -19,7 +19,7 @@ from replays.links import link
 from replays.models.batches import State
 from replays.models.comparisons import Comparison
 from replays.models.episodes import Visibility
-from replays.rate_limits import MINUTES, TooOften, rate_check
+from replays.rate_limits import MINUTES, rate_check
 from replays.selectors.comparison_plans import origin_visible, plan_estimate, plan_named
 from replays.selectors.comparison_plots import difference_plot, whiskers
 from replays.selectors.comparisons import (
@@ -38,13 +38,15 @@ from replays.services.comparisons import (
     comparison_create,
     comparison_extend,
 )
+from replays.views.requests import form_methods, game_in, refusal_status, wants_estimate
 
 ANONYMOUS_EPISODES = RateLimitItemPerMinute(2000, MINUTES, namespace="compared episodes")
-STARTED = "comparisons"  # in the session of a signed-out visitor, who controls these
-EPISODES_TO_A_SECOND_BETWEEN_POLLS = 1000
+STARTED = "comparisons"  # a session's key for those that a signed-out visitor started
+# A report takes longer as it grows, so the page polls a second later for each of these.
+EPISODES_PER_POLL_SECOND = 1000
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_methods
 def compare(request: HttpRequest) -> HttpResponse:
     given, origin, status = request.POST or request.GET, None, 200
     context: dict[str, Any] = {}
@@ -52,10 +54,9 @@ def compare(request: HttpRequest) -> HttpResponse:
         origin = origin_visible(given["from"], request.user) if given.get("from") else None
     except BadInput as error:
         context["problem"], status = error, 400
-    game = origin.episode.rules if origin else GAMES.get(given.get("game", ""))
     form = CompareForm(
         request.POST if request.POST and status == 200 else None,
-        game=game or next(iter(GAMES.values())),
+        game=origin.episode.rules if origin else game_in(given),
         visitor=request.user,
         origin=origin,
         link=request.GET,
@@ -68,9 +69,9 @@ def compare(request: HttpRequest) -> HttpResponse:
             status = 400
     except BadInput as error:
         form.add_error(None, f"Can’t start: {error}.")
-        status = 429 if isinstance(error, TooOften) else 400
+        status = refusal_status(error)
     context["form"] = form
-    if _wants_estimate(request):
+    if wants_estimate(request):
         return render(request, "compare/_estimate.html", context)
     context |= {
         "games": GAMES.values(),
@@ -81,13 +82,9 @@ def compare(request: HttpRequest) -> HttpResponse:
     return render(request, "compare/new.html", context, status=status)
 
 
-def _wants_estimate(request: HttpRequest) -> bool:
-    return request.headers.get("HX-Target") == "estimate"
-
-
 def _start(request: HttpRequest, form: CompareForm, context: dict[str, Any]) -> Comparison | None:
     """Nothing that costs money starts until the form comes back with that cost shown on it."""
-    proposal, seeds = form.proposal(), form.cleaned_data["seeds"]
+    proposal, seeds = form.proposal(), form.value("seeds")
     plan = proposal.plan
     comparison_check(plan, seeds, form.owner)
     estimate = plan_estimate(plan, seeds, **form.limits())
@@ -96,7 +93,7 @@ def _start(request: HttpRequest, form: CompareForm, context: dict[str, Any]) -> 
         "episodes": seeds * len(plan.tables),
         "estimate": estimate,
     }
-    if _wants_estimate(request) or (estimate and request.POST.get("shown") != str(estimate)):
+    if wants_estimate(request) or (estimate and request.POST.get("shown") != str(estimate)):
         return None
     _limit_rate(request, seeds * len(plan.tables))
     comparison = comparison_create(
@@ -132,7 +129,7 @@ def comparison_page(request: HttpRequest, slug: str) -> HttpResponse:
         "controls": in_charge,
         "done": done,
         "edition": edition,
-        "seconds": 1 + done // EPISODES_TO_A_SECOND_BETWEEN_POLLS,
+        "seconds": 1 + done // EPISODES_PER_POLL_SECOND,
         **_results(comparison, in_charge),
     }
     if price := _seed_price(comparison):
@@ -170,8 +167,8 @@ def _results(comparison: Comparison, costs: bool) -> dict[str, Any]:
 
 def _seed_price(comparison: Comparison) -> str | None:
     with suppress(BadInput):  # a model's price has been taken away since
-        limits: dict[str, Any] = {"clock_limit": comparison.clock_limit, "budget_usd": None}
-        if estimate := plan_estimate(comparison.plan, 1, **limits):
+        clock_limit = comparison.clock_limit
+        if estimate := plan_estimate(comparison.plan, 1, clock_limit=clock_limit, budget_usd=None):
             return dollars(estimate.usd)
     return None
 

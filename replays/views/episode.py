@@ -8,15 +8,20 @@ from django.template.loader import render_to_string
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
-from engine.table import aliases_for
+from engine.errors import BadInput
 from replays.db import from_db
 from replays.links import link, site_is_local
 from replays.live.reels import from_reel
 from replays.models.episodes import Episode
+from replays.selectors.episodes import episode_owned_by, lens_named
 from replays.selectors.lineage import parent_visible
 from replays.stage.reel import Reel
 from replays.stage.still import Still
 from replays.views.http import JSON, cached_response, episode_or_404
+from replays.views.requests import number_in
+
+# Of any episode. Links beyond it are clamped, so that they share a place in the cache.
+PAST_THE_END = 9999
 
 
 class Cue(NamedTuple):
@@ -30,8 +35,12 @@ class Cue(NamedTuple):
     @classmethod
     def of(cls, request: HttpRequest, episode: Episode) -> Self:
         query = request.GET
-        step, number = _whole_number(query.get("step", "")), _whole_number(query.get("round", ""))
-        return cls(_lens(episode, query.get("as", "")), step, number, query.get("tab", "")[:20])
+        try:
+            lens = lens_named(episode, query.get("as", ""))
+        except BadInput:
+            raise Http404("No seat in this episode has that name.") from None
+        step, number = (number_in(query, name, PAST_THE_END) for name in ("step", "round"))
+        return cls(lens, step, number, query.get("tab", "")[:20])
 
     @property
     def is_placed(self) -> bool:
@@ -78,7 +87,7 @@ async def episode_page(request: HttpRequest, slug: str) -> HttpResponse:
             "parent": parent,
             "share_url": link(episode.get_absolute_url()),
             "is_local": site_is_local(),
-            "is_owner": request.user.is_authenticated and request.user.pk == episode.owner_id,
+            "is_owner": episode_owned_by(episode, request.user),
             "has_models": any(seat.version_id for seat in episode.seats.all()),
         }
         return await from_db(render_to_string, "episode/page.html", context, request)
@@ -95,23 +104,6 @@ async def episode_steps(request: HttpRequest, slug: str) -> HttpResponse:
     lens = Cue.of(request, episode).lens
     key = "steps", slug, episode.steps, lens
     return await cached_response(request, key, lambda: from_reel(episode, lens, steps_json), JSON)
-
-
-def _lens(episode: Episode, name: str) -> int | None:
-    if name in ("", "spectator"):
-        return None
-    aliases = aliases_for(episode.seed, episode.rules.seats)
-    if name.capitalize() not in aliases:
-        raise Http404("No seat in this episode has that name.")
-    return aliases.index(name.capitalize())
-
-
-def _whole_number(text: str) -> int | None:
-    """Clamped, so that all the links that are out of range share a place in the cache."""
-    try:
-        return int(min(max(float(text), 0), 9999))
-    except ValueError:
-        return None
 
 
 urlpatterns = [

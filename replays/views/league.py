@@ -64,11 +64,11 @@ def order(request: HttpRequest, person: User, name: str) -> HttpResponse:
     if name not in GAMES:
         raise Http404
     form = OrderForm(request.POST)
-    if form.is_valid():
-        league_order(game=GAMES[name], episodes=form.cleaned_data["episodes"], owner=person)
-    else:
+    if not form.is_valid():
         messages.error(request, str(form.errors["episodes"][0]))
-    return redirect(f"{reverse('league')}#{name}" if form.is_valid() else "league")
+        return redirect("league")
+    league_order(game=GAMES[name], episodes=form.cleaned_data["episodes"], owner=person)
+    return redirect(f"{reverse('league')}#{name}")
 
 
 @require_POST

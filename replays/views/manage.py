@@ -8,14 +8,15 @@ from django.views.decorators.http import require_POST
 from engine.errors import BadInput
 from replays.forms.manage import EpisodeForm
 from replays.models.episodes import Episode, Source
+from replays.selectors.episodes import episode_owned_by
 from replays.services.manage import deletion_bar, episode_change, episode_cut_short, episode_delete
-from replays.views.account import form_methods
 from replays.views.http import visible_or_404
+from replays.views.requests import form_methods
 
 
 def owned_or_refused(request: HttpRequest, slug: str) -> Episode:
     episode = visible_or_404(request, slug)
-    if not request.user.is_authenticated or episode.owner_id != request.user.pk:
+    if not episode_owned_by(episode, request.user):
         raise PermissionDenied("Only an episode’s owner can change it.")
     return episode
 

@@ -6,13 +6,14 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_http_methods
 
 from engine.errors import BadInput
 from engine.replay_files import MAX_BUNDLE_BYTES, MB, read_bounded
 from replays.models.episodes import Episode, Visibility
 from replays.rate_limits import UPLOADS, TooOften, rate_check
+from replays.selectors.people import person_of
 from replays.services.imports import replay_import
+from replays.views.requests import form_methods
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Outcome:
     refusal: BadInput | None = None
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_methods
 def upload(request: HttpRequest) -> HttpResponse:
     """The form posts all its files at once. The page's script posts them one by one, for rows."""
     visibility = request.POST.get("visibility", Visibility.UNLISTED)
@@ -45,7 +46,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 def _imported(request: HttpRequest, file: UploadedFile, visibility: str) -> Outcome:
     name = file.name or ""
-    owner = request.user if request.user.is_authenticated else None
+    owner = person_of(request.user)
     try:
         if not owner:
             rate_check(request, UPLOADS)

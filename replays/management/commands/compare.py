@@ -18,7 +18,14 @@ from replays.db import database_prepare
 from replays.entrants import Entrant
 from replays.links import link, site_url
 from replays.live.play import hold_deadline
-from replays.management.base import DIALS, SiteCommand, add_episode_arguments, names, whole_number
+from replays.management.base import (
+    SiteCommand,
+    add_episode_arguments,
+    dials_from,
+    limits_from,
+    names,
+    whole_number,
+)
 from replays.management.batches import batch_exit, batch_play
 from replays.management.terminal import print_table, printable, progress_bar
 from replays.models.comparisons import Comparison
@@ -116,7 +123,7 @@ class Command(SiteCommand):
             field=entrants("field"),
             self_play=options["self_play"],
             rounds=options["rounds"],
-            dials={name: options[name] for name in DIALS},
+            dials=dials_from(options),
             origin=origin,
             seat=options["seat"],
             owner=owner,
@@ -146,7 +153,7 @@ class Command(SiteCommand):
 
     def create(self, proposal: Proposal, options: dict[str, Any], owner: User) -> Comparison:
         seeds = DEFAULT_SEEDS if options["seeds"] is None else options["seeds"]
-        limits = {"clock_limit": options["clock"], "budget_usd": options["budget"]}
+        limits = limits_from(options)
         comparison = comparison_create(
             proposal=proposal,
             seeds=seeds,
@@ -195,6 +202,3 @@ class Command(SiteCommand):
             lines.append(f"Spent {dollars(spent_usd)} in all. In the episodes that count: {own}.")
         for line in (*lines, *result.cautions, result.verdict):
             self.stdout.write(printable(line))
-
-    def say(self, *lines: str) -> None:
-        self.stderr.write("\n".join(map(printable, lines)), str)

@@ -13,4 +13,5 @@ class Command(SiteCommand):
         parser.add_argument("--out", default="-", metavar="FILE", help="default: standard output")
 
     def handle(self, **options: Any) -> None:
-        self.write_out(episode_replay(episode_named(options["id"])) + "\n", options["out"])
+        replay = episode_replay(episode_named(options["id"]))
+        self.write_out([replay.encode(), b"\n"], options["out"])

@@ -1,6 +1,4 @@
-import sys
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from replays.management.base import SiteCommand
@@ -19,10 +17,4 @@ class Command(SiteCommand):
         add_selection_arguments(parser)
 
     def handle(self, **options: Any) -> None:
-        pieces = table_csv(selected_episodes(options), options["rows"])
-        if options["out"] == "-":
-            sys.stdout.buffer.writelines(pieces)
-            sys.stdout.flush()
-        else:
-            with Path(options["out"]).open("wb") as file:
-                file.writelines(pieces)
+        self.write_out(table_csv(selected_episodes(options), options["rows"]), options["out"])

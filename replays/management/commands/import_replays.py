@@ -16,7 +16,7 @@ from replays.services.people import site_owner
 
 class Command(SiteCommand):
     help = "Check replay files and store them. Prints a line for each, ending in its link."
-    rested_at = 0.0
+    next_write_at = 0.0
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
@@ -30,10 +30,10 @@ class Command(SiteCommand):
 
     def store(self, replays: list[CheckedReplay]) -> Iterator[str]:
         # SQLite has no queue for its write lock, so leave it free for half of the time.
-        time.sleep(max(0, self.rested_at - time.monotonic()))
+        time.sleep(max(0, self.next_write_at - time.monotonic()))
         started = time.monotonic()
         stored = replays_store(replays)
-        self.rested_at = 2 * time.monotonic() - started
+        self.next_write_at = 2 * time.monotonic() - started
         for episode, is_new in stored:
             if self.public and episode.visibility != Visibility.PUBLIC:
                 episode_change(episode=episode, title=episode.title, visibility=Visibility.PUBLIC)

@@ -49,7 +49,7 @@ class Command(SiteCommand):
         game = GAMES[options["game"]]
         order = self.change(game, options)
         if order and (usd := league_episode_usd(game)):
-            self.stderr.write(f"Estimated cost: {dollars(usd * order.episodes)}.", str)
+            self.say(f"Estimated cost: {dollars(usd * order.episodes)}.")
         played_here = None if options["live"] else order
         if played_here:
             batch_play(LeagueProgramme, played_here)
@@ -57,7 +57,7 @@ class Command(SiteCommand):
             headings = ["Rank", "Entry", "Episodes", "Mean", "95% interval", ""]
             print_table(headings, map(_row, standings))
         else:
-            self.stderr.write("No episodes have been ordered; try --episodes 30.", str)
+            self.say("No episodes have been ordered; try --episodes 30.")
         self.stdout.write(link("/league/"))
         if played_here:
             batch_exit(played_here)

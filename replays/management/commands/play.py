@@ -10,14 +10,14 @@ from django.db import transaction
 from engine.errors import BadInput
 from engine.match import Cause
 from engine.registry import GAMES
-from engine.table import aliases_for
 from replays.links import link
 from replays.live.play import Referee, hold_deadline
 from replays.management.base import (
     SiteCommand,
     add_episode_arguments,
     amount,
-    config_from,
+    dials_from,
+    limits_from,
     names,
     whole_number,
 )
@@ -67,9 +67,9 @@ class Command(SiteCommand):
     @transaction.atomic  # a refusal leaves no new policy behind
     def create(self, options: dict[str, Any]) -> Episode:
         game, owner, live = GAMES[options["game"]], site_owner(), options["live"]
-        config = config_from(options, options["seed"])
+        config = game.configure(options["seed"], options["rounds"], **dials_from(options))
         entrants = entrants_named(game, options["seats"], owner=owner, files=True)
-        limits = {"clock_limit": options["clock"], "budget_usd": options["budget"]}
+        limits = limits_from(options)
         episode = match_start(
             game=game,
             config=config,
@@ -81,15 +81,15 @@ class Command(SiteCommand):
             **limits,
         )
         if estimate := cost_estimate(game=game, rounds=config.rounds, tables=[entrants], **limits):
-            self.stderr.write("\n".join([str(estimate), *estimate.warnings]), str)
+            self.say(str(estimate), *estimate.warnings)
         return episode
 
     def report(self, episode: Episode, out: str | None) -> None:
         if episode.status == Status.FINISHED:
             if out:
-                self.write_out(episode_replay(episode) + "\n", out)
+                self.write_out([episode_replay(episode).encode(), b"\n"], out)
             if out != "-":
-                aliases = aliases_for(episode.seed, episode.rules.seats)
+                aliases = episode.aliases
                 rows = [(aliases[s.index], s.name, f"{s.score:.3f}") for s in episode.seats.all()]
                 print_table(["Seat", "Policy", "Score"], rows)
         (self.stderr if out == "-" else self.stdout).write(link(episode.get_absolute_url()), str)

@@ -17,16 +17,19 @@ from engine.comparison.report import report
 from replays.models.calls import DailySpend, ModelCall
 from replays.models.comparisons import Comparison
 from replays.models.episodes import Episode, Source, Visibility
+from replays.models.policies import Policy
 from replays.rate_limits import limiter
 from replays.selectors.comparison_plans import plan_named
 from replays.services import comparisons
 from replays.services.episodes import episode_stop
+from replays.services.policies import Draft, policy_edit
 from replays.services.schedule import background_advance, episodes_due
 from replays.views.compare import ANONYMOUS_EPISODES
 from tests.batches import run_dry, turn
 from tests.episodes import stored
 from tests.fake_claude import moves
 from tests.model_seats import PROMPT, play_out, prompted, queued
+from tests.query_counts import queries_for
 
 BOTS = {"game": "babel", "candidate0": "scribe", "candidate1": "baseline", "seeds": 2, "rounds": 4}
 
@@ -289,3 +292,20 @@ def test_it_stops_if_its_position_is_deleted(client, db):
     parent.delete()
     run_dry()
     assert "has been deleted" in client.get(url).text
+
+
+def test_the_list_of_comparisons_takes_no_more_queries_as_it_grows(author):
+    start(author, candidate0="mine")
+    few = queries_for(author, "/compare/")
+    for _ in range(3):
+        start(author, candidate0="mine")
+    assert queries_for(author, "/compare/") == few
+
+
+def test_two_versions_of_one_policy_are_each_named_by_number(author):
+    policy = Policy.objects.get(name="mine")
+    policy_edit(policy=policy, draft=Draft("Be brief.", policy.current.model), based_on=1)
+    report = read(author, start(author, candidate0="mine:1", candidate1="mine"))
+    assert [it["name"] for it in report["candidates"]] == ["mine:1", "mine:2"]
+    background_advance()
+    assert "mine" in Episode.objects.earliest("id").policy_names
