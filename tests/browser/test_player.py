@@ -273,3 +273,12 @@ def test_axe_finds_nothing(page, any_url, check_accessible):
 
 def test_axe_finds_nothing_under_a_lens(page, url, check_accessible):
     check_accessible(watch(page, f"{url}?step=32&as={ALIASES[1]}"))
+
+
+def test_on_a_phone_a_miss_has_a_shape_and_the_sentence_stays_above_the_tabs(open_page, url):
+    page = watch(open_page(viewport=PHONE), url + "?round=20")
+    expect(page.locator(".marks .hit").first).to_have_css("clip-path", "none")
+    expect(page.locator(".marks .miss").first).not_to_have_css("clip-path", "none")
+    page.get_by_role("link", name="Findings").click()
+    expect(page.locator(".stage")).not_to_be_in_viewport()
+    expect(page.locator(".sentence")).to_be_in_viewport(ratio=0.99)
