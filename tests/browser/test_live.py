@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from engine.registry import GAMES
+from replays.services.episodes import MAX_ATTEMPTS
 from tests.browser.conftest import step_of, watch
+from tests.browser.test_people import sign_in
 from tests.browser.test_player import LINES, SCREEN
 from tests.fake_claude import FakeClaude
 
@@ -105,3 +107,37 @@ def test_a_match_that_is_made_private_says_so_and_stops(site, page):
     expect(page.get_by_text("deleted or made private")).to_be_visible()
     expect(page.get_by_text("Connection lost")).to_be_hidden()
     expect(page.get_by_text("Live", exact=True)).to_be_hidden()
+
+
+def assert_halted_with(page, notice):
+    """Both the page that saw it happen, and one that is opened afterwards."""
+    for _ in range(2):
+        expect(page.locator("[data-notice]")).to_contain_text(notice, timeout=60_000)
+        expect(page.get_by_text("Connection lost")).to_be_hidden()
+        expect(page.get_by_text("Live", exact=True)).to_be_hidden()
+        page.keyboard.press("Home")
+        page.keyboard.press("ArrowRight")
+        assert step_of(page) == 1
+        watch(page, page.url)
+
+
+def test_a_match_that_fails_says_why_and_can_still_be_watched(site, open_page, check_accessible):
+    page = open_page(tolerate=["WebSocket connection"])
+    watch(page, start(site.serve(), rounds=60, pace=0.5))
+    wait_for_step(page, 2)
+    site.stop(kill=True)
+    site.sql(f"UPDATE replays_episode SET attempts = {MAX_ATTEMPTS}")
+    site.serve()
+    assert_halted_with(page, "This match failed: its runner stopped each time that it played.")
+    check_accessible(page)
+
+
+def test_a_match_that_its_owner_stops_says_that_it_was_cut_short(site, page, open_page):
+    owner = open_page()
+    sign_in(owner, site.serve(), "owner")
+    url = start(site, rounds=60, pace=0.5)
+    wait_for_step(watch(page, url), 2)
+    owner.goto(f"{url}manage/")
+    owner.get_by_role("button", name="Stop").click()
+    expect(page.locator(".results")).to_be_visible()
+    assert_halted_with(page, "Cut short: ")
