@@ -38,7 +38,7 @@ def setting(name: str, kind: Any, default: T, accepts: str) -> T:
 def dollars(name: str, default: int) -> Decimal:
     accepts = "an amount in dollars, such as 2.50"
     amount = setting(name, Decimal, Decimal(default), accepts)
-    if not 0 <= amount < 10**6:
+    if not 0 <= amount <= 999_999:
         raise ImproperlyConfigured(f"{name} must be {accepts}")
     return amount
 

@@ -85,7 +85,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "babelsite",
     "replays",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads it, so commands need not
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

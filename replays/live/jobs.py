@@ -14,6 +14,7 @@ from django.utils import timezone
 from procrastinate.contrib.django import app
 from procrastinate.contrib.django.models import ProcrastinateJob
 from procrastinate.exceptions import ConnectorException
+from procrastinate.types import JSONDict
 
 from replays.models.episodes import Episode
 from replays.postgresql import LOOP_THREADS
@@ -30,8 +31,9 @@ END_STUCK_TRANSACTIONS = """
 
 def jobs_defer(episode_ids: Collection[int]) -> None:
     """In the caller's transaction."""
+    arguments: list[JSONDict] = [{"episode_id": episode_id} for episode_id in episode_ids]
     try:
-        app.configure_task(TASK).batch_defer(*({"episode_id": it} for it in episode_ids))
+        app.configure_task(TASK).batch_defer(*arguments)
     except ConnectorException as error:
         raise OperationalError(str(error.__cause__)) from error
 

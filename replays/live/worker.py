@@ -66,7 +66,8 @@ class Shift:
                 keep_doing(self._mend_jobs),
                 keep_doing(partial(from_db, transactions_end_stuck, STALLED_SECONDS)),
             ]
-            tasks = [asyncio.create_task(job) for job in (self.worker.run(), *chores)]
+            working = self.worker.run()  # type: ignore[no-untyped-call]
+            tasks = [asyncio.create_task(job) for job in (working, *chores)]
             try:
                 await asyncio.shield(tasks[0])
             finally:

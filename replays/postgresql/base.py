@@ -16,7 +16,9 @@ from replays.postgresql import LOOP_THREADS
 class DatabaseWrapper(base.DatabaseWrapper):
     @property
     def pool(self) -> Any:
-        return None if current_thread() is main_thread() or _serves_the_loop() else super().pool
+        if current_thread() is main_thread() or _serves_the_loop():
+            return None
+        return super().pool  # type: ignore[misc]
 
     def get_connection_params(self) -> dict[str, Any]:
         name = {"application_name": LOOP_THREADS} if _serves_the_loop() else {}

@@ -99,6 +99,8 @@ class Ordeal:
             for name in order:
                 for _ in range(LIVE_MATCHES - len(live_steps(self.site))):
                     self._start_match()
+                if not self.recoveries:  # the runners load the API's client
+                    wait_until(lambda: self.claude.requests)
                 time.sleep(self._moments.uniform(0.5, 2))
                 self._inflict(name)
             wait_until_all_end(self.site)
@@ -136,15 +138,16 @@ class Ordeal:
         self.matches.append(match)
 
     def _inflict(self, name):
-        """Times it until every match has logged two steps more. One may have been on its way."""
         began = time.monotonic()
         for _ in getattr(self, name)():
-            before = live_steps(self.site)
-            assert before, "the fault hit no match"
-            wait_until(
-                lambda: all(n > before[slug] + 1 for slug, n in live_steps(self.site).items())  # noqa: B023
-            )
+            self._wait_until_all_move()
             self.recoveries[name].append(time.monotonic() - began)
+
+    def _wait_until_all_move(self):
+        """By two steps, since one may have been on its way."""
+        before = live_steps(self.site)
+        assert before, "no match is live"
+        wait_until(lambda: all(n > before[it] + 1 for it, n in live_steps(self.site).items()))
 
     def check(self, folder):
         rows = self.site.sql("SELECT slug, status, cause, clock_used FROM replays_episode")

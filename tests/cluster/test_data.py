@@ -35,6 +35,11 @@ def follow(heading, site, folder):
     subprocess.run(["bash", "-ec", babelsite + commands], cwd=folder, env=env, check=True)
 
 
+def rows_of(site):
+    rows = json.loads(site.run(*DUMP).stdout)
+    return {(row["model"], row["pk"]): row["fields"] for row in rows}
+
+
 class Contents:
     """Fills a running site with something of each kind, and knows it again elsewhere."""
 
@@ -45,11 +50,11 @@ class Contents:
         self.slug = start_match(
             site, self.token, seats=[starter], rounds=2, pace=0, visibility="public"
         )
-        site.run("import_replays", min((REPLAYS / "garble").iterdir()))
+        site.run("import_replays", REPLAYS / "garble" / "mixed-01.json")
         site.run("shell", "-c", LEAGUE)
         wait_until_all_end(site)
         self.replay = site.get(f"/e/{self.slug}/replay.json")
-        assert any(event.get("notes") == NOTE for event in json.loads(self.replay)["events"])
+        assert any(event.get("text") == NOTE for event in json.loads(self.replay)["events"])
         self.live = start_match(site, self.token, rounds=24, pace=5)
         wait_until(lambda: live_steps(site)[self.live])
         self.link = site.run("invite", "ada").stdout.split()[-1].removeprefix(site.url)
@@ -100,6 +105,6 @@ def test_a_site_moves_to_postgresql_with_every_row_as_it_was(
         assert "already being served" in refusal(new, "copy_from_sqlite")
         old.stop()
         follow("Moving from SQLite to PostgreSQL", new, tmp_path)
-        assert json.loads(new.run(*DUMP).stdout) == json.loads(old.run(*DUMP).stdout)
+        assert rows_of(new) == rows_of(old)
         assert "holds a site already" in refusal(new, "copy_from_sqlite")
         contents.check(new)

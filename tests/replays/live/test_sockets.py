@@ -2,11 +2,9 @@
 
 import json
 import re
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -41,9 +39,8 @@ def live(site, game="babel", *, rounds=6, pace=0.1):
 
 def make_private_unannounced(site, slug):
     """Returns how many steps had been played by then."""
-    with closing(sqlite3.connect(site.home / "babelsite.sqlite3", PATIENCE)) as database, database:
-        change = "UPDATE replays_episode SET visibility = 'private' WHERE slug = ? RETURNING steps"
-        return database.execute(change, [slug]).fetchall()[0][0]
+    change = "UPDATE replays_episode SET visibility = 'private'"
+    return site.sql(f"{change} WHERE slug = '{slug}' RETURNING steps")[0][0]
 
 
 @pytest.mark.parametrize("game", ["babel", "garble"])
