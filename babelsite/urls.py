@@ -4,7 +4,7 @@ from django.urls import include, path
 admin.autodiscover()  # here, so that commands need not load it
 
 AREAS = (
-    *("episode", "front", "sharing", "downloads", "details", "calls", "manage"),
+    *("episode", "front", "sharing", "tv", "downloads", "details", "calls", "manage"),
     *("start", "library", "upload", "league", "compare", "policies", "account", "health"),
 )
 

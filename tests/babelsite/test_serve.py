@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from babelsite.network import lan_addresses
+from tests.sites import Site
 from tests.spectators import PATIENCE
 
 
@@ -103,8 +104,9 @@ def test_a_real_network_is_preferred_to_a_containers_bridge(monkeypatch):
     assert lan_addresses() == ["192.168.1.20", "172.17.0.1"]
 
 
-def test_a_second_server_on_one_data_folder_says_where_the_first_is(shared_site):
-    assert refusal(shared_site, "--port", 0).endswith(f"being served, at {shared_site.url}/")
+def test_a_second_server_on_one_data_folder_says_where_the_first_is(tmp_path):
+    with Site(tmp_path) as site:
+        assert refusal(site.serve(), "--port", 0).endswith(f"being served, at {site.url}/")
 
 
 def test_a_busy_port_is_one_line(site):
@@ -122,5 +124,5 @@ def test_a_busy_port_is_one_line(site):
         (["--share", "--host", "127.0.0.1"], "needs an address on a local network"),
     ],
 )
-def test_what_cannot_work_is_refused_in_one_line(site, args, cause):
-    assert cause in refusal(site, *args)
+def test_what_cannot_work_is_refused_in_one_line(tmp_path, args, cause):
+    assert cause in refusal(Site(tmp_path), *args)

@@ -33,7 +33,8 @@ def test_an_unwritable_data_folder_gets_one_line(tmp_path):
     assert "data folder" in done.stderr
 
 
-def test_the_secret_key_and_the_database_are_private(site):
+def test_the_secret_key_and_the_database_are_private(tmp_path):
+    site = Site(tmp_path)
     site.run("invite", "ada")
     for name in ("secret-key", "babelsite.sqlite3"):
         assert stat.S_IMODE((site.home / name).stat().st_mode) == 0o600
