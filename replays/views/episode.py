@@ -51,7 +51,9 @@ class Cue(NamedTuple):
             return reel.still(self.step)
         if not len(reel) or (episode.is_live and not self.is_placed):
             return reel.still(len(reel))
-        return reel.still(reel.outline.end_of_round(self.round or 1))
+        first = (episode.branch_round or 0) + 1  # a branch's earlier rounds are its parent's
+        number = first if self.round is None else max(self.round, 1)
+        return reel.still(reel.outline.end_of_round(number))
 
 
 async def player_context(episode: Episode, cue: Cue) -> dict[str, Any]:

@@ -78,3 +78,9 @@ def test_a_lens_hides_the_title_the_policies_and_the_seed(db, client):
 def test_the_steps_are_numbered_from_zero(db, client):
     steps = json.loads(client.get(f"/e/{stored().slug}/steps.json").text)
     assert [frame["seq"] for frame in steps] == list(range(32))
+
+
+def test_a_finished_branch_opens_on_the_first_round_of_its_own(db, client):
+    branch = stored(parent=stored(), branch_round=2)
+    assert step_at(client, branch) == step_at(client, branch, "round=3")
+    assert step_at(client, branch, "round=0") == step_at(client, branch.parent)
