@@ -14,6 +14,7 @@ from engine.statistics import Interval, Sample
 from replays.models.batches import ACTIVE
 from replays.models.episodes import Episode, Visibility
 from replays.models.league import LeagueEntry, LeagueOrder
+from replays.selectors.pooled import Cell, Place
 from replays.selectors.spending import cost_estimate, models_check
 
 PROVISIONAL_EPISODES = 20
@@ -46,7 +47,7 @@ class Shares:
 
     table: TallyTable
     measures: Sequence[Measure]
-    rows: Sequence[tuple[LeagueEntry, Sequence[float | None]]]  # by group, and then by measure
+    rows: Sequence[tuple[LeagueEntry, Sequence[Cell]]]  # by group, and then by measure
 
 
 @dataclass(frozen=True)
@@ -100,13 +101,13 @@ def league_shares(game: Game, entries: Sequence[LeagueEntry]) -> Shares | None:
     table = game.analyst.tally_tables[0]
     measures = [measure for measure in table.measures if measure.is_share]
 
-    def percentage(entry: LeagueEntry, group: str, measure: Measure) -> float | None:
+    def cell(entry: LeagueEntry, group: str, measure: Measure) -> Cell:
         counts = entry.tallies.get(table.code, {}).get(group, {})
-        whole = counts.get(measure.per)
-        return 100 * counts.get(measure.count, 0) / whole if whole else None
+        place = Place(game, table, group, measure)
+        return Cell(place, False, counts.get(measure.count, 0), counts.get(measure.per, 0))
 
-    cells = [(group, measure) for group in table.groups for measure in measures]
-    return Shares(table, measures, [(it, [percentage(it, *c) for c in cells]) for it in entries])
+    columns = [(group, measure) for group in table.groups for measure in measures]
+    return Shares(table, measures, [(it, [cell(it, *c) for c in columns]) for it in entries])
 
 
 def league_partnerships(

@@ -91,7 +91,8 @@ def league_first_episodes(game: Game) -> None:
         _bots_enter(game)  # which waits for another visitor who is doing the same
         if ordered():
             return
-        episodes = math.ceil(PROVISIONAL_EPISODES * max(len(game.bots) / game.seats, 1))
+        # One more than an even share, since the seating is only nearly even.
+        episodes = math.ceil(PROVISIONAL_EPISODES * max(len(game.bots) / game.seats, 1)) + 1
         order = LeagueOrder(game=game.name, episodes=episodes, pace=0, state=State.DONE)
         order.save()
         programme = LeagueProgramme(order)

@@ -82,7 +82,8 @@ def test_the_tables_agree_with_the_episodes_and_with_no_others(staff):
             spoken += [row["outcome"] == "correct"] * (pair[0] == "scribe")
             met += [row["outcome"] == "correct"] * (sorted(pair) == ["blind", "scribe"])
         with_blind.append(fmean(met))
-    assert league_shares(BABEL, [scribe.entry]).rows[0][1][0] == pytest.approx(100 * fmean(spoken))
+    success = league_shares(BABEL, [scribe.entry]).rows[0][1][0]
+    assert (success.count, success.out_of) == (sum(spoken), len(spoken))
     table = league_partnerships([scribe.entry, standings()["blind"].entry])
     assert table[scribe.entry][1].mean == pytest.approx(fmean(with_blind))
 
