@@ -30,6 +30,9 @@ class View(Protocol):
     @property
     def round(self) -> int: ...
 
+    @property
+    def notes(self) -> str: ...
+
 
 V = TypeVar("V", bound=View)
 M = TypeVar("M")

@@ -1,7 +1,7 @@
 """What a comparison keeps of an episode, and where two episodes part."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 from engine.comparison.plan import Plan
@@ -54,5 +54,5 @@ def _play(event: Event) -> object:
     if not isinstance(event, MoveEvent):
         return event
     # A move's optional fields hold its notes, or follow from its other fields.
-    required = [it.name for it in fields(event) if it.default is not None]  # type: ignore[arg-type]
+    required = [it.name for it in fields(event) if it.default is MISSING]  # type: ignore[arg-type]
     return event.kind, [getattr(event, name) for name in required if name != "scripted"]

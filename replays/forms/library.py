@@ -51,7 +51,7 @@ class LibraryForm(forms.Form):
         required=False,
         max_length=200,
         validators=[_encodable],
-        widget=forms.SearchInput({"placeholder": "Titles, policies, notes, texts, glyphs"}),
+        widget=forms.SearchInput({"placeholder": "Titles, policies, notes, messages"}),
     )
     game = _one_of(game_choices())
     policy = forms.CharField(

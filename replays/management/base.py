@@ -98,11 +98,11 @@ def names(text: str) -> list[str]:
 
 def add_episode_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("game", choices=GAMES)
-    parser.add_argument(
-        "--rounds", "--turns", type=whole_number, metavar="N", help="the episode's length"
-    )
+    lengths = dict.fromkeys(["--rounds", *(f"--{game.round_word}s" for game in GAMES.values())])
+    parser.add_argument(*lengths, type=whole_number, metavar="N", help="the episode's length")
     for dial in DIALS.values():
-        parser.add_argument(f"--{dial.name}", type=float, metavar="X", help=dial.help)
+        help_text = dial.help.replace("%", "%%")  # argparse formats it
+        parser.add_argument(f"--{dial.name}", type=float, metavar="X", help=help_text)
     parser.add_argument(
         "--clock",
         type=amount,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.events import Json, MoveEvent
+from engine.events import Json, MoveEvent, Opening
 from replays.models.episodes import Episode, LogEntry
 from replays.words import Piece, Search
 
@@ -34,9 +34,11 @@ def search_hits(episodes: Sequence[Episode], search: Search) -> dict[int, Hit]:
 
 def _best_hit(episode: Episode, log: Iterable[Json], search: Search) -> Hit | None:
     game = episode.rules
-    best: tuple[int, Json, str] | None = None
-    best_fit, seen = 0, set()
+    openings = {it.kind for it in game.event_types if issubclass(it, Opening)}
+    best: tuple[int, int, Json, str] | None = None
+    best_fit, round_number, seen = 0, 0, set()
     for step, raw in enumerate(log):
+        round_number += raw["kind"] in openings
         # Few events can beat the best so far, and reading all of them would cost most of a request.
         strings = " ".join([value for value in raw.values() if type(value) is str])
         if strings in seen or search.fit(strings) <= best_fit:
@@ -44,13 +46,13 @@ def _best_hit(episode: Episode, log: Iterable[Json], search: Search) -> Hit | No
             continue
         for text in game.read_event(raw).written():
             if (fit := search.fit(text)) > best_fit:
-                best, best_fit = (step, raw, text), fit
+                best, best_fit = (step, round_number, raw, text), fit
         if best_fit == search.best_fit:
             break
     if not best:
         return None
-    step, raw, text = best
+    step, round_number, raw, text = best
     event = game.read_event(raw)
     assert isinstance(event, MoveEvent)
-    place = f"{episode.aliases[event.seat]}, {game.round_word} {int(raw[game.round_word]) + 1}"
+    place = f"{episode.aliases[event.seat]}, {game.round_word} {round_number}"
     return Hit(step, place, search.snippet(text))

@@ -20,7 +20,6 @@ from replays.models.episodes import Episode, Source, Visibility
 from replays.stage.card import card_png, card_svg
 from replays.stage.offline import offline_page
 from replays.stage.reel import Reel
-from replays.views import tv
 from replays.views.episode import Cue, player_context, steps_json
 from replays.views.http import cached_response, episode_or_404
 
@@ -110,5 +109,4 @@ urlpatterns = [
     path("e/<slug:slug>/qr.svg", qr_code, name="episode_qr"),
     path("e/<slug:slug>/embed/", embed, name="episode_embed"),
     path("e/<slug:slug>/offline.html", offline_file, name="episode_offline"),
-    *tv.urlpatterns,
 ]

@@ -166,3 +166,8 @@ def test_the_playthrough_is_unchanged(game):
     assert path_of(game).exists(), advice
     golden = path_of(game).read_text(encoding="utf-8")
     assert playthrough(game).splitlines() == golden.splitlines(), advice
+
+
+def test_no_two_games_call_their_rows_the_same():
+    names = ["seat", *(game.analyst.row_name for game in GAMES.values())]
+    assert len(set(names)) == len(names)

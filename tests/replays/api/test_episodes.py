@@ -138,7 +138,7 @@ def test_a_match_starts_as_asked(claude, script, alice):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"game": "chess"}, "game: Input should be 'babel' or 'garble'"),
+        ({"game": "chess"}, "game: Input should be 'babel'"),
         ({"seats": ["babel-starter"] * 5}, "seats: Babel has 4 seats"),
         ({"seats": [__file__]}, "is unknown"),
         ({"seats": ["\ud800"]}, "seats"),
