@@ -1,5 +1,6 @@
 """What every game's events share, and how they map to the replay format's JSON."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -63,6 +64,4 @@ class Start(Event):
     kind = "start"
 
 
-@cache
-def adapter(event_type: type) -> TypeAdapter[Event]:
-    return TypeAdapter(event_type)
+adapter: Callable[[type], TypeAdapter[Event]] = cache(TypeAdapter)

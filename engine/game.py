@@ -46,7 +46,7 @@ class Dial:
 
 @dataclass(frozen=True)
 class Question:
-    """One decision in words. `rules`, `schema` and each block of `history` never change for a seat."""
+    """One decision in words. For a seat, `rules`, `schema` and each `history` block are fixed."""
 
     rules: str
     history: Sequence[str]
@@ -93,7 +93,7 @@ class Game:
     def configure(
         self, seed: int | None = None, rounds: int | None = None, **dials: float | None
     ) -> Config:
-        """Fill in what is None with its default, or raise `BadInput`. The default seed is random."""
+        """Fill in what is None with its default, or raise `BadInput`. A default seed is random."""
         seed = secrets.randbelow(2**31) if seed is None else seed
         if abs(seed) > MAX_SEED:
             raise BadInput(f"seed must be a whole number from {-MAX_SEED:,} to {MAX_SEED:,}")
@@ -116,7 +116,7 @@ class Game:
         return Config(seed, rounds, values)
 
     def read_event(self, raw: Json) -> Event:
-        """Raises `BadInput` for an unknown kind, and pydantic's `ValidationError` for a bad field."""
+        """Raises `BadInput` for an unknown kind, and `ValidationError` for a bad field."""
         kind = raw.get("kind")
         for event_type in self.event_types:
             if event_type.kind == kind:
