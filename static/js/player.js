@@ -40,6 +40,8 @@ let cursor = -1;
 let playTimer, hidingTimer, addressTimer;
 let addressedAt = 0;
 let tabbedTo;
+/** The tab whose link led here. It stays as it was, so that its other links can be followed too. */
+let heldTab;
 
 // Taking steps in
 
@@ -103,17 +105,18 @@ const destinations = {
 };
 
 /** The viewer's own move: it pauses, unless it is a jump to the newest step of a live match. */
-function seek(index, follow = false) {
+function seek(index, follow = false, fromTab = null) {
   if (!frames[index]) return;
   setMotion(follow && is("live") ? "following" : null);
-  goTo(index);
+  goTo(index, fromTab);
 }
 
 const go = (name) => seek(destinations[name](), name === "last" || name === "live");
 
-function goTo(index) {
+function goTo(index, fromTab = null) {
   if (!frames[index]) return;
   cursor = index;
+  heldTab = fromTab;
   paint();
   updateAddressSoon();
   player.dispatchEvent(new Event("seek"));
@@ -160,10 +163,10 @@ const htmlAt = (name, index) => versions.get(name).findLast((it) => it.index <= 
 
 /** Returns the slots that it changed. The rest keep any selection or choice made in them. */
 function paintPanels() {
-  const closedTabs = tabs.filter((body) => body.hidden).map((body) => body.dataset.body);
+  const resting = tabs.filter((it) => it.hidden || it === heldTab).map((it) => it.dataset.body);
   const changed = [];
   for (const name of versions.keys()) {
-    if (closedTabs.includes(groupOf(name))) continue;
+    if (resting.includes(groupOf(name))) continue;
     const html = htmlAt(name, cursor);
     const slot = html !== (painted.get(name) ?? "") && (slots.get(name) ?? addSlot(name));
     if (!slot) continue;
@@ -247,6 +250,7 @@ function say(selector, text) {
 }
 
 function showTab(name) {
+  heldTab = null;
   for (const body of tabs) body.hidden = body.dataset.body !== name;
   for (const link of all("[data-tab]")) link.ariaCurrent = link.dataset.tab === name ? "true" : null;
   paint();
@@ -335,7 +339,7 @@ function onClick(event) {
   else if (tab) {
     showTab(tab);
     updateAddressSoon();
-  } else if (step) seek(indexOf(Number(step)));
+  } else if (step) seek(indexOf(Number(step)), false, control.closest("[data-body]"));
   else return;
   event.preventDefault();
 }
