@@ -86,7 +86,7 @@ def test_the_offline_file_plays_from_disk_and_its_notes_stay_text(
     shared_site, page, open_page, tmp_path, game, check_accessible
 ):
     replay = json.loads((REPLAYS / game / "mixed-02.json").read_bytes())
-    key = {"babel": "text", "garble": "notes"}[game]
+    key = "text" if game == "babel" else "notes"
     step, event = next(it for it in enumerate(replay["events"]) if it[0] > 20 and it[1].get(key))
     event[key] = TRICK
     (tmp_path / "replay.json").write_text(json.dumps(replay))
