@@ -82,17 +82,18 @@ def test_the_daily_cap_holds_across_processes(site, claude):
 def test_a_killed_server_plays_on_and_buys_no_stored_reply_again(site, claude, game):
     undisturbed = json.loads(site.run("play", *table_of(site, game), "--out", "-").stdout)
     claude.requests.clear()
-    claude.play(*[moves()] * 11, hangs)
+    in_three_rounds = 3 * GAMES[game].seats
+    claude.play(*[moves()] * (in_three_rounds - 1), hangs)
     slug = site.play(*table_of(site, game), "--live", "--pace", 0)
     site.serve()
     open_calls = "SELECT count(*) FROM replays_modelcall WHERE outcome = ''"
-    in_three_rounds = 3 * GAMES[game].seats
     wait_until(lambda: len(claude.requests) == in_three_rounds and stored(site, open_calls) == 1)
     site.stop(kill=True)
     site.serve()
     assert wait_until(lambda: replay_of(site, slug)) == undisturbed
     sent = Counter(request.raw for request in claude.requests)
-    assert [raw for raw, times in sent.items() if times > 1] == [claude.requests[11].raw]
+    cut_off = claude.requests[in_three_rounds - 1]
+    assert [raw for raw, times in sent.items() if times > 1] == [cut_off.raw]
     site.stop()
     assert "ERROR" not in site.log
 
