@@ -151,7 +151,7 @@ def test_share_copies_where_there_is_no_clipboard_api(page, url):
 def test_links_that_take_a_step_follow_the_playhead(page, url):
     watch(page, url).keyboard.press("ArrowDown")
     page.get_by_role("button", name="More").click()
-    expect(page.get_by_role("link", name="Branch")).to_have_attribute(
+    expect(page.get_by_role("link", name="Branch from here")).to_have_attribute(
         "href", url + "branch/?step=10"
     )
 
