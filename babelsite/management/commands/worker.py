@@ -2,7 +2,10 @@ import asyncio
 import gc
 import signal
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
+
+from django.conf import settings
 
 from babelsite.network import open_files_raise
 from babelsite.runners import Job, cluster_runner
@@ -21,6 +24,8 @@ class Command(SiteCommand):
         runner = cluster_runner("worker")
         database_prepare()
         open_files_raise(OPEN_FILES)
+        if settings.ANTHROPIC_API_KEY:
+            import_module("engine.claude.api")  # or the first match handed over would wait for it
         gc.set_threshold(50_000)  # at Python's 700, collecting takes a sixth of the time
         with site_join():
             asyncio.run(_until_stopped(runner))
