@@ -8,7 +8,7 @@ import logging
 import random
 import struct
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -22,6 +22,7 @@ from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.ws_protocol import WebSocketProtocol
 from twisted.internet.defer import Deferred
 
+from babelsite.runners import Job
 from engine.errors import BadInput
 from replays.live.outlets import SEND_NOW, Frames
 
@@ -36,8 +37,6 @@ CLOSING_SECONDS = 30
 STALLED_DOWNLOAD_SECONDS = 120
 SHUTDOWN_SECONDS = 3
 RESTARTING = 1012
-
-Job = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Request(WebRequest):  # type: ignore[misc]
