@@ -44,10 +44,11 @@ def lobby_cards(lobby: Lobby) -> list[tuple[Episode, SafeString] | None]:
 async def lobby_fragments() -> dict[str, str]:
     """Call it only while someone watches: it also keeps a house match of each game going."""
     lobby = await lobby_current()
-    if settings.HOUSE_MATCHES:
-        for game in reversed(GAMES):
-            if game not in lobby.house_games:
-                await in_db(house_match_start, game)
+    idle_games = [game for game in GAMES if game not in lobby.house_games]
+    if settings.HOUSE_MATCHES and idle_games:
+        for game in reversed(idle_games):  # the newest card comes first
+            await in_db(house_match_start, game)
+        lobby = await from_db(lobby_now)
     return await _fragments.get(lobby_edition(lobby), lambda: from_db(_draw, lobby))
 
 
