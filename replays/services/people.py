@@ -6,7 +6,6 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.urls import reverse
-from sesame.utils import get_parameters
 
 from engine.errors import BadInput
 from replays.links import link
@@ -39,6 +38,9 @@ def person_invite(*, name: str, staff: bool) -> User:
 
 def sign_in_link(user: User) -> str:
     """Good until `user` next signs in, by this link or another, or until SESAME_MAX_AGE."""
+    # Importing it reads the secret key, which a command must not need until its folder is ready.
+    from sesame.utils import get_parameters
+
     return link(reverse("sign_in"), **get_parameters(user))
 
 

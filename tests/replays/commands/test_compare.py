@@ -35,7 +35,7 @@ def test_bots_are_compared_on_every_core_with_nothing_stored(tmp_path):
     assert many["differences"][0].keys() >= {"a", "b", "mean", "low", "high"}
     assert [it["episodes"] for it in many["candidates"]] == [200, 200]
     assert many["differences"][0]["by_seed"][:3] == few["differences"][0]["by_seed"]
-    assert not (site.home / "babelsite.sqlite3").exists()
+    assert not site.home.exists()
 
 
 def test_an_episode_of_a_comparison_is_the_one_that_play_gives(site):
