@@ -9,6 +9,7 @@ from tests.browser.conftest import step_of, watch
 from tests.browser.test_people import sign_in
 from tests.browser.test_player import LINES, SCREEN
 from tests.fake_claude import FakeClaude
+from tests.sites import slug_in
 
 
 def start(site, game="babel", *, rounds, pace, seats=None):
@@ -75,15 +76,14 @@ def test_a_restart_in_mid_match_leaves_no_gap_and_the_page_becomes_the_replay(
 
 
 def test_a_queued_match_says_so_and_comes_alive(site, page, open_page):
-    change = "Episode.objects.unfinished().update({})"
-    url = start(site, rounds=2, pace=0.1)
-    site.run("shell", "-c", change.format("held_until='2999-01-01T00:00Z'"))
-    site.serve()
-    watch(page, url)
+    held = "stored(rounds=2, steps=0, pace=0.1, held_until='2999-01-01T00:00Z')"
+    script = f"from tests.episodes import stored; print({held}.get_absolute_url())"
+    slug = slug_in(site.run("shell", "-c", script).stdout)
+    watch(page, f"{site.serve().url}/e/{slug}/")
     expect(page.locator(".sentence")).to_contain_text("waiting for its turn")
     page.keyboard.press("Space")
     page.keyboard.press("ArrowRight")
-    site.run("shell", "-c", change.format("held_until=None"))
+    site.sql("UPDATE replays_episode SET held_until = NULL")
     assert_same_as_the_replay(page, open_page())
 
 
