@@ -257,6 +257,7 @@ def test_a_tap_does_what_a_pointer_does_and_every_target_is_big_enough(open_page
     expect_step(page, 60)
     expect(scrubber).to_have_value("60")
     expect(page.locator(".pair", has=page.locator(".active span"))).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(LINES)).to_have_count(61)  # those ahead are hidden a moment later
     for target in page.locator("#player :is(a, button, select, input):visible").all():
         box = target.bounding_box()
         assert min(box["width"], box["height"]) > 43.5, target.evaluate("it => it.outerHTML")
