@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.utils import timezone
 
@@ -85,14 +86,8 @@ class Referee:
         async def commit(steps: list[Step]) -> None:
             numbered = enumerate(steps, len(table.events) - len(steps))
             fallbacks.update((index, step.fallback) for index, step in numbered if step.fallback)
-            await in_db(
-                steps_append,
-                episode=episode,
-                record=record,
-                steps=steps,
-                clock_used=clock.used,
-                halt=match.halt,
-            )
+            append = partial(steps_append, episode=episode, record=record, steps=steps)
+            await _patiently(partial(append, clock_used=clock.used, halt=match.halt))
             await announce(episode.slug)
             if on_steps:
                 on_steps(match)
@@ -123,3 +118,18 @@ class Referee:
         if self.holds:
             episodes.update(held_until=hold_deadline())
         return set(episodes.filter(stop_requested=False).values_list("id", flat=True))
+
+
+async def _patiently(append: Callable[[], None]) -> None:
+    """Wait out the database's absence, since starting again would drop the calls that are out."""
+    outage = None
+    while True:
+        try:
+            return await in_db(append)
+        except Superseded as error:
+            # The try that failed may have been committed all the same; the log will tell.
+            raise outage or error from None
+        except DATABASE_DOWN as error:
+            outage = error
+            logger.warning("Matches wait for the database: %r", error)
+        await asyncio.sleep(WATCH_SECONDS)
