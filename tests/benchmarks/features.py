@@ -64,7 +64,7 @@ def measure(scratch, count, longest):
             assert sum("seq" in json.loads(frame) for frame in socket)
 
     def command(name, *args):
-        return timed(name, site.run, name.split()[0], *args).stdout
+        return timed(name, site.run, name.partition(",")[0], *args).stdout
 
     folder = scratch / "replays"
     write_replays(folder, count, longest)
