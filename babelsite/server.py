@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import daphne.server  # first, because it installs Twisted's reactor
 
@@ -22,9 +22,11 @@ from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.ws_protocol import WebSocketProtocol
 from twisted.internet.defer import Deferred
 
-from babelsite.runners import Job
 from engine.errors import BadInput
 from replays.live.outlets import SEND_NOW, Frames
+
+if TYPE_CHECKING:  # the server itself needs no Django
+    from babelsite.runners import Job
 
 logger = logging.getLogger(__name__)
 
@@ -169,7 +171,7 @@ class Server(daphne.server.Server):  # type: ignore[misc]
         host: str,
         port: int,
         on_listening: Callable[[int], None],
-        job: Job | None = None,
+        job: "Job | None" = None,
         max_sockets: int = MAX_SOCKETS,
     ) -> None:
         [endpoint] = build_endpoint_description_strings(host=host, port=port)
