@@ -111,7 +111,8 @@ class Match:
         unrecorded: list[Step] = []
         announced: list[int] = []
         next_step_at = time.monotonic() + pace if self.table.events else 0.0
-        report_at = math.inf
+        # The first lot is recorded at once, since that is how a second copy of a match is stopped.
+        report_at, gather = math.inf, 0.0
         try:
             while not self.table.reason:
                 self._woken.clear()
@@ -123,11 +124,11 @@ class Match:
                     unrecorded.append(step)
                 thinking = sorted(self._thinking)
                 if unrecorded or thinking != announced:
-                    report_at = min(report_at, now + GATHER_SECONDS)
+                    report_at = min(report_at, now + gather)
                 if (pace or self.table.reason) if step else now >= report_at:
                     if unrecorded:
                         await record(unrecorded)
-                        next_step_at = time.monotonic() + pace
+                        next_step_at, gather = time.monotonic() + pace, GATHER_SECONDS
                     if on_thinking and thinking != announced:
                         await on_thinking(thinking)
                     unrecorded, announced, report_at = [], thinking, math.inf
