@@ -125,7 +125,9 @@ class Match:
                 thinking = sorted(self._thinking)
                 if unrecorded or thinking != announced:
                     report_at = min(report_at, now + gather)
-                if (pace or self.table.reason) if step else now >= report_at:
+                is_urgent = step and (pace or self.table.reason)
+                is_overdue = not step and now >= report_at
+                if is_urgent or is_overdue:
                     if unrecorded:
                         await record(unrecorded)
                         next_step_at, gather = time.monotonic() + pace, GATHER_SECONDS
